@@ -1,0 +1,101 @@
+"""Names for labels that are class numbers."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from roomgraph import files
+from roomgraph.errors import RoomgraphError, blaming, needs_extra
+from roomgraph.scene import Scene
+
+_NUMBER = re.compile(r"(-?\d+)(\.0*)?")
+_NUMBER_KEYS = ("id", "label", "index", "labelid", "classid", "number", "mpcat40index")
+_NAME_KEYS = ("name", "label", "class", "classname", "labelname", "category", "rawcategory", "mpcat40")
+
+
+def name_of(label: str, names: Mapping[str, str]) -> str:
+    """A number that the table lacks has no name."""
+    number = _NUMBER.fullmatch(label)
+    return names.get(number[1], "") if number and names else label
+
+
+def name_objects(scene: Scene, names: Mapping[str, str]) -> Scene:
+    numbered = [o.label for o in scene.objects if _NUMBER.fullmatch(o.label)]
+    if not numbered:
+        return scene
+    if not names:
+        if 2 * len(numbered) <= sum(bool(o.label) for o in scene.objects):
+            return scene
+        raise RoomgraphError(
+            f"the labels are numbers (such as {numbered[0]}) with no names; "
+            "give a table of names with --labels (Hydra's label space YAML, CSV or JSON)"
+        )
+    objects = tuple(structs.replace(o, label=name_of(o.label, names)) for o in scene.objects)
+    if not any(o.label for o in objects):
+        raise RoomgraphError(f"the --labels table names none of the numbers here (such as {numbered[0]})")
+    missing = sorted({label for label in numbered if not name_of(label, names)})
+    notes = [f"the --labels table has no name for {', '.join(missing[:20])}"] if missing else []
+    return structs.replace(scene, objects=objects, notes=(*scene.notes, *notes))
+
+
+def read_names(path: Path) -> dict[str, str]:
+    """Hydra's label space, a table with a column of numbers and one of names, or a JSON mapping or list."""
+    with blaming(path):
+        text = files.read_text(path)
+        if path.suffix.lower() in (".yaml", ".yml"):
+            names = _from_data(_parse_yaml(text))
+        else:
+            names = _from_data(files.parse_json(text)) if text.lstrip()[:1] in ("[", "{") else _from_table(text)
+        if not names:
+            raise RoomgraphError("it has no class numbers with names, such as the rows `id,name` and `5,chair`")
+    return names
+
+
+def _parse_yaml(text: str) -> Any:
+    with needs_extra("formats"):
+        import yaml
+    try:
+        return yaml.safe_load(text)
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        raise RoomgraphError(f"not valid YAML: {' '.join(str(error).split())[:200]}") from None
+
+
+def _from_data(data: Any) -> dict[str, str]:
+    data = data.get("label_names", data) if isinstance(data, dict) else data
+    if isinstance(data, list):
+        data = [{"id": i, "name": entry} if isinstance(entry, str) else entry for i, entry in enumerate(data)]
+    entries = data.items() if isinstance(data, dict) else data if isinstance(data, list) else ()
+    return _from_entries([entry for entry in entries if isinstance(entry, dict | list | tuple)])
+
+
+def _from_table(text: str) -> dict[str, str]:
+    delimiter = max(",;\t", key=text.count)
+    try:
+        rows = [[cell.strip() for cell in row] for row in csv.reader(io.StringIO(text, None), delimiter=delimiter)]
+    except csv.Error as error:
+        raise RoomgraphError(f"not a table: {error}") from None
+    header = next((row for row in rows if len({_key(c) for c in row} & {*_NUMBER_KEYS, *_NAME_KEYS}) > 1), None)
+    return _from_entries([dict(zip(header, row, strict=False)) for row in rows] if header else rows)
+
+
+def _from_entries(entries: list[Any]) -> dict[str, str]:
+    names = {}
+    for entry in entries:
+        if isinstance(entry, dict):
+            fields = {_key(key): value for key, value in entry.items()}
+            entry = [fields[key] for key in (*_NUMBER_KEYS, *_NAME_KEYS) if key in fields]
+        cells = [str(value) for value in entry if isinstance(value, str | int)]
+        number = next((match[1] for cell in cells if (match := _NUMBER.fullmatch(cell))), None)
+        name = next((cell for cell in cells if cell and not _NUMBER.fullmatch(cell)), None)
+        if number and name:
+            names[number] = name
+    return names
+
+
+def _key(text: object) -> str:
+    return re.sub(r"[\W_]", "", str(text).lower())

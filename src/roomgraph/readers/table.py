@@ -1,0 +1,146 @@
+"""CSV and TSV, as people save them."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from roomgraph import limits
+from roomgraph.errors import RoomgraphError, blaming
+from roomgraph.readers.frames import UNITS, vec3
+from roomgraph.readers.numbers import NumberStyle
+from roomgraph.readers.source import Source
+from roomgraph.scene import Id, Scene, SceneObject
+
+_CENTER = (
+    "{0} center{0} centre{0} {0}center {0}centre c{0} pos{0} position{0} {0}pos {0}position {0}coordinate centroid{0}"
+)
+_SIZE = "size{0} {0}size s{0} d{0} extent{0} {0}extent dim{0} dimension{0} dimensions{0} length{0}"
+# Each column's names, best first, without case, spaces or punctuation.
+COLUMNS = {
+    "id": "id objectid instanceid objid instance identifier uuid no number",
+    "label": "label objectlabel class classname objectclass category name objectname type object item classid",
+    **{axis: _CENTER.format(axis) for axis in "xyz"},
+    **{f"size_{axis}": _SIZE.format(axis) for axis in "xyz"},
+    **{name: name for name in ("length", "width", "depth", "height")},
+    "yaw": "yaw heading rotation angle theta rotz",
+    "score": "score confidence conf probability prob",
+    "room": "room roomid roomname",
+}
+NEEDED = ("label", "x", "y", "z")
+_NOT_NUMBERS = ("id", "label", "room")
+_UNIT = re.compile(r"[\s_(\[/]+(m|dm|cm|mm|in|ft|deg|degrees|°|rad|radians|%)[)\]]?$")
+_SCALES = UNITS | dict.fromkeys(["deg", "degrees", "°"], math.pi / 180) | {"%": 0.01}
+_MISSING = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+_WHOLE = re.compile(r"(0|-?[1-9]\d{0,19})([.,]0+)?")
+
+Row = tuple[int, list[str]]  # the line's number, and its cells
+
+
+def read(source: Source) -> Scene:
+    if b"\0" in source.head[:4096] and source.path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        raise RoomgraphError("unknown format: it is neither text nor a PLY, PCD or NPZ cloud")
+    delimiter, start, header = _find_header(source.text)
+    columns, scales = _columns(header, source.options.up)
+    if source.options.units:  # the option wins over a unit in the header
+        scales = {name: scale for name, scale in scales.items() if name in ("yaw", "score")}
+    rows = (row for row in _rows(source.text, delimiter) if row[0] > start and row[1] != header)
+    records = [(line, _record(line, cells, header, columns)) for line, cells in islice(rows, limits.SCENE_OBJECTS + 1)]
+    limits.check(len(records), limits.SCENE_OBJECTS, "rows")
+    style = NumberStyle((v for _, r in records for name, v in r.items() if name not in _NOT_NUMBERS), delimiter)
+    ids = _ids([record.get("id", str(i)) for i, (_, record) in enumerate(records)])
+    rooms = _ids([record.get("room", "") for _, record in records])
+    objects = []
+    for (line, record), id, room in zip(records, ids, rooms, strict=True):
+        try:
+            objects.append(_object(id, room, record, style, scales))
+        except RoomgraphError as error:
+            raise RoomgraphError(f"line {line}: {error}") from None
+    return Scene(id=source.name, objects=tuple(objects))
+
+
+def _rows(text: str, delimiter: str) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, None), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells) and not (cells[0].startswith("#") and sum(map(bool, cells)) < len(NEEDED)):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise RoomgraphError(f"line {reader.line_num}: not a table ({error})") from None
+
+
+def _find_header(text: str) -> tuple[str, int, list[str]]:
+    """The delimiter, line and cells of the row near the top that names most of the needed columns."""
+    top = "\n".join(line[:10_000] for line in text[:100_000].splitlines()[:100])
+    candidates = [(delimiter, *row) for delimiter in ",;\t| " for row in _rows(top, delimiter)]
+    found = [[name for name in NEEDED if name in _columns(cells, None)[0]] for _, _, cells in candidates]
+    best = max(found, key=len, default=[])
+    if len(best) < 2:
+        raise RoomgraphError(
+            "unknown format: as a table it needs a header with label, x, y and z; see --format for others"
+        )
+    if len(best) < len(NEEDED):
+        raise RoomgraphError(f"the table has no column for {', '.join(name for name in NEEDED if name not in best)}")
+    delimiter, line, header = candidates[found.index(best)]
+    keys = [_key(cell) for cell in header]
+    if twice := [header[i] for i in _columns(header, None)[0].values() if keys.count(keys[i]) > 1]:
+        raise RoomgraphError(f"line {line}: two columns are called {twice[0]!r}")
+    return delimiter, line, header
+
+
+def _key(cell: str) -> str:
+    return re.sub(r"[\W_]", "", _UNIT.sub("", cell[:100].lower()))
+
+
+def _columns(header: list[str], up: str | None) -> tuple[dict[str, int], dict[str, float]]:
+    """Where each column is, and the scale of those whose name gives a unit."""
+    keys = [_key(cell) for cell in header]
+    columns = {name: keys.index(k) for name, names in COLUMNS.items() for k in names.split()[::-1] if k in keys}
+    level = [columns.pop(name) for name in ("length", "width", "depth") if name in columns]
+    if (height := columns.pop("height", None)) is not None and len(level) == 2:
+        level.insert("xyz".index((up or "z")[-1]), height)
+        columns = dict(zip(("size_x", "size_y", "size_z"), level, strict=True)) | columns
+    units = {name: _UNIT.search(header[i][:100].lower()) for name, i in columns.items()}
+    return columns, {name: _SCALES.get(unit[1], 1) for name, unit in units.items() if unit}
+
+
+def _record(line: int, cells: list[str], header: list[str], columns: dict[str, int]) -> dict[str, str]:
+    if any(cells[len(header) :]):
+        raise RoomgraphError(f"line {line} has more cells than the header; put quotes around a cell that holds a comma")
+    return {name: cells[i] if i < len(cells) else "" for name, i in columns.items()}
+
+
+def _ids(cells: list[str]) -> list[Id]:
+    """Integers if the whole column is."""
+    matches = [_WHOLE.fullmatch(cell) for cell in cells]
+    if all(match or not cell for match, cell in zip(matches, cells, strict=True)):
+        return [int(match[1]) if match else "" for match in matches]
+    return list(cells)
+
+
+def _object(id: Id, room: Id, record: dict[str, str], style: NumberStyle, scales: dict[str, float]) -> SceneObject:
+    def number(name: str) -> float:
+        try:
+            return style.parse(record.get(name, "")) * (1 if "%" in record[name] else scales.get(name, 1))
+        except RoomgraphError:
+            with blaming(f"column {name}"):
+                raise
+
+    def given(name: str) -> bool:
+        return record.get(name, "").lower() not in _MISSING
+
+    if id == "":
+        raise RoomgraphError("the id is empty")
+    sides = ("size_x", "size_y", "size_z")
+    return SceneObject(
+        id,
+        record["label"],
+        vec3([number(axis) for axis in "xyz"]),
+        vec3([number(side) for side in sides]) if any(map(given, sides)) else None,
+        number("yaw") if given("yaw") else None,
+        score=number("score") if given("score") else None,
+        room=None if str(room).lower() in _MISSING else room,
+    )
