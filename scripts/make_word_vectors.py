@@ -1,0 +1,50 @@
+"""Make the bundled word vectors: python scripts/make_word_vectors.py [ROOMS.jsonl...]
+
+Each word goes through all-MiniLM-L6-v2 once. The words are the encoder's own and those of the project's tables. Those
+that label objects in the given files' training rooms come first, as the likeliest corrections of a misspelling.
+"""
+
+import json
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from roomgraph import knowledge
+from roomgraph.labels import normalize
+from roomgraph.model import BUNDLED
+from roomgraph.model.lexicon import WORD_WIDTH
+from roomgraph.training.text_encoder import TextEncoder
+
+encoder = TextEncoder("sentence-transformers/all-MiniLM-L6-v2")
+vocabulary = encoder.tokenizer.get_vocab()
+english = [word for word in sorted(vocabulary, key=vocabulary.get) if re.fullmatch("[a-z]+", word)]
+rooms = [json.loads(line) for path in sys.argv[1:] for line in Path(path).read_text().splitlines()]
+uses = Counter(
+    word
+    for room in rooms
+    if room.get("split") == "train"
+    for word in sorted({word for o in room["objects"] for word in normalize(o["label"]).split()})
+)
+named = [word for name in knowledge.things() for word in name.split()]
+listed = set(named) | set(english)
+household = list(dict.fromkeys([word for word, count in uses.most_common() if count >= 3 and word in listed] + named))
+phrases = [task for area in knowledge.areas().values() for task in area.tasks]
+phrases += [affordance for thing in knowledge.things().values() for affordance in thing.affordances]
+words = list(dict.fromkeys(household + " ".join(map(normalize, phrases)).split() + english))
+
+vectors = encoder(words)
+# Keep the directions that tell household words apart, and partly even out their scales.
+sample = np.concatenate([np.repeat(vectors[: len(household)], 10, axis=0), vectors])
+_, scales, directions = np.linalg.svd(sample - sample.mean(0), full_matrices=False)
+reduced = (vectors - sample.mean(0)) @ directions[:WORD_WIDTH].T / scales[:WORD_WIDTH] ** 0.3
+tensors = {
+    "words": np.frombuffer("\n".join(words).encode(), np.uint8),
+    "vectors": np.round(127 * reduced / np.abs(reduced).max(1, keepdims=True)).astype(np.int8),
+    "household": np.array([len(household)]),
+}
+save_file(tensors, BUNDLED / "words.safetensors")
+print(f"{len(words):,} words, {len(household):,} of them household words")

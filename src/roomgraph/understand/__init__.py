@@ -1,0 +1,1 @@
+"""From a scene to its rooms, regions and affordances."""
