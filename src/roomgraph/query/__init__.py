@@ -1,0 +1,1 @@
+"""Using a graph: search, text for people and for language models, and questions."""

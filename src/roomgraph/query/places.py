@@ -1,0 +1,67 @@
+"""Where a thing that was not seen is likely to be."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from roomgraph.graph import Object, Room, SceneGraph
+from roomgraph.model.features import Boxes
+from roomgraph.model.search import SearchModel, type_chances
+from roomgraph.understand.regions import TILE
+from roomgraph.understand.tiles import tiles
+
+
+class Guess(NamedTuple):
+    holder: Object
+    chance: float
+    """That the thing is on, in or by the holder, given that it is in the building."""
+    room_chance: float
+
+
+class Places:
+    """A graph's rooms and objects as the search model's vectors."""
+
+    def __init__(self, graph: SceneGraph, model: SearchModel) -> None:
+        self.model = model
+        self.objects: list[Object] = []
+        rooms, holders, sizes = [], [], []
+        for room in graph.rooms:
+            for members, (room_vector, holder_vectors) in self._vectors(room, graph.objects_in(room)):
+                self.objects += members
+                rooms.append(room_vector)
+                holders.append(holder_vectors)
+                sizes.append(len(members))
+        self.rooms, self.holders = np.array(rooms), np.concatenate(holders)
+        self.room_of = np.repeat(np.arange(len(sizes)), sizes)
+
+    def _vectors(self, room: Room, objects: tuple[Object, ...]) -> Iterator[tuple[list[Object], list[np.ndarray]]]:
+        types = type_chances([(room.type, room.confidence), *((a.type, a.confidence) for a in room.alternatives)])
+        boxes = Boxes.of(objects)
+        for rows in tiles(boxes.center, TILE) if objects else ():
+            yield [objects[row] for row in rows], self.model.place(boxes[rows], types)
+
+    def guesses(self, thing: str, top: int) -> list[Guess]:
+        """The likeliest holder in the likeliest room, then the others by their chance."""
+        for_rooms, for_holders = self.model.thing(thing)
+        room_chance = _shares(self.rooms @ for_rooms)
+        within = _shares(self.holders @ for_holders)
+        within /= np.bincount(self.room_of, within)[self.room_of]
+        chance = room_chance[self.room_of] * within
+        # A room with one shelf must not outrank the likelier room merely because that one has several.
+        best = np.zeros(len(self.rooms))
+        np.maximum.at(best, self.room_of, chance)
+        chance = _in_room_order(chance, best, room_chance, self.room_of)
+        rows = np.argsort(-chance, kind="stable")[:top]
+        return [Guess(self.objects[row], float(chance[row]), float(room_chance[self.room_of[row]])) for row in rows]
+
+
+def _in_room_order(chance: np.ndarray, best: np.ndarray, room_chance: np.ndarray, room_of: np.ndarray) -> np.ndarray:
+    """Cap other rooms' chances just under that of the likeliest room's best holder."""
+    first = room_chance.argmax()
+    return np.where(room_of == first, chance, np.minimum(chance, best[first] * (0.9 + 0.09 * chance / chance.max())))
+
+
+def _shares(logits: np.ndarray) -> np.ndarray:
+    weights = np.exp((logits.astype(float) - logits.max()).clip(-50))
+    return weights / weights.sum()
