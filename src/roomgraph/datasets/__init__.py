@@ -1,0 +1,1 @@
+"""Rooms with true labels, to train on and to score against."""

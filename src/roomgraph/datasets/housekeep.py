@@ -1,0 +1,42 @@
+"""Housekeep's votes on where things are put, as rooms to learn from."""
+
+import csv
+from collections import defaultdict
+from pathlib import Path
+from random import Random
+
+from roomgraph import files
+from roomgraph.datasets.rooms import Answer, LabelledRoom
+from roomgraph.errors import RoomgraphError, blaming
+from roomgraph.scene import Id, Scene, SceneObject
+
+ROOMS_OF_EACH_TYPE = 15
+
+
+def rooms(path: Path) -> list[LabelledRoom]:
+    """From a table with the columns object, room, receptacle, belongs and misplaced (votes out of ten)."""
+    votes: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
+    with blaming(path):
+        try:
+            for row in csv.DictReader(files.read_text(path).splitlines()):
+                share = (float(row["belongs"]) + 0.2 * float(row["misplaced"])) / 10
+                votes[row["room"]][row["object"]][row["receptacle"]] = share**4 + 1e-6
+        except (KeyError, TypeError, ValueError):
+            raise RoomgraphError("expected the columns object, room, receptacle, belongs and misplaced") from None
+    rng = Random(0)
+    return [_room(f"{name}-{i}", name, votes[name], rng) for name in votes for i in range(ROOMS_OF_EACH_TYPE)]
+
+
+def _room(id: str, room_type: str, votes: dict[str, dict[str, float]], rng: Random) -> LabelledRoom:
+    furniture = sorted({holder for places in votes.values() for holder in places})
+    furniture = rng.sample(furniture, max(len(furniture) * 3 // 4, 1))
+    spots = {name: (rng.uniform(0, 4), rng.uniform(0, 4), 0.5) for name in furniture}
+    objects = [SceneObject(f"the {name}", name, spot) for name, spot in spots.items()]
+    extras: dict[Id, dict[str, object]] = {}
+    for thing, places in votes.items():
+        weights = [places.get(name, 1e-6) for name in furniture]
+        if rng.random() < 0.4 * max(weights):
+            (holder,) = rng.choices(furniture, weights)
+            objects.append(SceneObject(thing, thing, spots[holder]))
+            extras[thing] = {"parents": [f"the {holder}"], "portable": True}
+    return LabelledRoom(Scene(id=id, objects=tuple(objects)), Answer(room_type), id, "train", extras)

@@ -1,0 +1,45 @@
+"""How well rooms are found: each house's objects are given as one list."""
+
+from collections.abc import Sequence
+from statistics import mean
+from typing import Any
+
+from msgspec import structs
+
+from roomgraph.datasets.rooms import LabelledRoom, houses
+from roomgraph.evaluation.metrics import adjusted_rand_index, percent, same_type
+from roomgraph.labels import kind_of
+from roomgraph.model.rooms import Model
+from roomgraph.scene import Scene
+from roomgraph.understand.build import build
+
+
+def as_one_scene(house: Sequence[LabelledRoom], rooms_given: bool = False) -> tuple[Scene, list[LabelledRoom]]:
+    """The house, and the true room of each object by its new id. Walls, floors and ceilings would give it away."""
+    members = [(o, room) for room in house for o in room.scene.objects if kind_of(o.label) == "object"]
+    objects = (
+        structs.replace(o, id=i, room=room.scene.id if rooms_given else None) for i, (o, room) in enumerate(members)
+    )
+    scene = Scene(id=house[0].place, objects=tuple(objects), up_known=True, units_known=True)
+    return scene, [room for _, room in members]
+
+
+def evaluate_buildings(rooms: Sequence[LabelledRoom], model: Model) -> dict[str, Any]:
+    indices, typed = [], []
+    for house in houses(rooms):
+        scene, truth = as_one_scene(house)
+        graph = build(scene, model=model)
+        pairs = [(truth[int(o.id)], graph.room_of(o)) for o in graph.objects]
+        indices.append(adjusted_rand_index([true.scene.id for true, _ in pairs], [found.id for _, found in pairs]))
+        classes = model.card.room_types
+        typed += [same_type(t, found.type, classes) for true, found in pairs if (t := true.truth.room_type)]
+    in_houses = {id(room) for house in houses(rooms) for room in house}
+    alone = [room.scene for room in rooms if id(room) not in in_houses and room.truth.room_type != "Apartment"]
+    whole = [len(build(structs.replace(s, up_known=True, units_known=True), model=model).rooms) <= 1 for s in alone]
+    return {
+        "houses": len(indices),
+        "adjusted_rand_index": round(mean(indices), 3) if indices else None,
+        "object_room_type_accuracy": percent(sum(typed), len(typed)),
+        "single_rooms": len(whole),
+        "single_rooms_kept_whole": percent(sum(whole), len(whole)),
+    }

@@ -1,0 +1,105 @@
+"""The search benchmark: take every portable thing out of a scene, build its graph, and ask for each that was there."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from roomgraph import knowledge
+from roomgraph.datasets.rooms import LabelledRoom, houses
+from roomgraph.evaluation.metrics import percent
+from roomgraph.graph import Object, SceneGraph
+from roomgraph.labels import kind_of, normalize
+from roomgraph.model.lexicon import lexicon
+from roomgraph.model.rooms import Model
+from roomgraph.scene import Id, Scene, SceneObject
+from roomgraph.understand.build import build
+
+Searcher = Callable[[SceneGraph, str], Sequence[Object]]
+"""The objects by which to look for a thing, best first."""
+
+
+class Hunt(NamedTuple):
+    graph: SceneGraph
+    thing: str
+    rooms: set[Id]
+    holders: set[Id]
+
+
+@cache
+def portable_labels() -> frozenset[str]:
+    return frozenset(name for row in knowledge.table("portable.txt") for name in knowledge.items(row[0]))
+
+
+def is_portable(o: SceneObject, room: LabelledRoom) -> bool:
+    if any("portable" in extra for extra in room.extras.values()):
+        return bool(room.extras.get(o.id, {}).get("portable"))
+    return normalize(o.label) in portable_labels()
+
+
+def hunts(rooms: Sequence[LabelledRoom], model: Model) -> Iterator[Hunt]:
+    whole = houses(rooms)
+    in_houses = {id(room) for house in whole for room in house}
+    for parts in (*whole, *([room] for room in rooms if id(room) not in in_houses)):
+        left: dict[Id, SceneObject] = {}
+        found: dict[str, tuple[set[Id], set[Id]]] = defaultdict(lambda: (set(), set()))
+        for room in parts:
+            for o in room.scene.objects:
+                if is_portable(o, room):
+                    found[normalize(o.label)][0].add(room.scene.id)
+                    found[normalize(o.label)][1].update(room.extras.get(o.id, {}).get("parents") or ())
+                elif kind_of(o.label) == "object":
+                    left[o.id] = structs.replace(o, room=room.scene.id)
+        graph = build(
+            Scene(id=parts[0].place, objects=tuple(left.values()), up_known=True, units_known=True), model=model
+        )
+        for thing, (where, holders) in found.items():
+            yield Hunt(graph, thing, where, holders & left.keys())
+
+
+def by_find(graph: SceneGraph, thing: str) -> list[Object]:
+    return [graph.object(place.object) for place in graph.find(thing, 3)]
+
+
+def by_word_similarity(graph: SceneGraph, thing: str) -> list[Object]:
+    likeness = lexicon().meanings(o.label for o in graph.objects) @ lexicon().meanings([thing])[0]
+    return [graph.objects[row] for row in (-likeness).argsort(kind="stable")[:3]]
+
+
+def by_largest_surface(graph: SceneGraph, thing: str) -> list[Object]:
+    """Without sizes, that is in the room with most objects."""
+    crowd = {room.id: len(graph.objects_in(room)) for room in graph.rooms}
+    return sorted(graph.objects, key=lambda o: (-o.size[0] * o.size[1] if o.size else 0, -crowd[graph.room_of(o).id]))[
+        :3
+    ]
+
+
+SEARCHERS: dict[str, Searcher] = {
+    "find": by_find,
+    "word similarity": by_word_similarity,
+    "largest surface": by_largest_surface,
+}
+
+
+def score_search(asked: Sequence[Hunt], searchers: Mapping[str, Searcher] = SEARCHERS) -> dict[str, Any]:
+    """Rooms are scored where there are several; furniture where the data says what held the thing."""
+    scores = {}
+    for name, searcher in searchers.items():
+        rooms, first, three = [], [], []
+        for graph, thing, where, holders in asked:
+            answer = searcher(graph, thing)
+            if len(graph.rooms) > 1:
+                rooms.append(bool(answer) and graph.room_of(answer[0]).id in where)
+            if holders:
+                first.append(bool(answer) and answer[0].id in holders)
+                three.append(any(o.id in holders for o in answer[:3]))
+        scores[name] = {
+            "room_queries": len(rooms),
+            "first_room": percent(sum(rooms), len(rooms)),
+            "furniture_queries": len(first),
+            "first_furniture": percent(sum(first), len(first)),
+            "first_three_furniture": percent(sum(three), len(three)),
+        }
+    return scores

@@ -1,0 +1,1 @@
+"""Training, and the paper's experiments. Needs the `train` extra."""

@@ -1,0 +1,79 @@
+"""What `roomgraph train` does: split the rooms, train, score, and write a folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import structs
+
+from roomgraph import files
+from roomgraph.datasets import generated, housekeep
+from roomgraph.datasets.rooms import LabelledRoom, hold_out
+from roomgraph.errors import RoomgraphError
+from roomgraph.evaluation.metrics import evaluate, headline
+from roomgraph.evaluation.predictors import from_model
+from roomgraph.model.rooms import load_model
+from roomgraph.training.baselines import fit_baseline
+from roomgraph.training.buildings import train_neighbours
+from roomgraph.training.export import save_model
+from roomgraph.training.fine_tune import fine_tune, open_trained
+from roomgraph.training.recipe import BASELINES, Recipe
+from roomgraph.training.search import train_search
+from roomgraph.training.train import train_network
+
+Sources = Sequence[tuple[str, list[LabelledRoom]]]
+"""The name and the rooms of each file."""
+
+FEWEST_PLACES = 20
+"""With fewer, every room is needed for training, and a score on the rest would mean little."""
+
+
+def divide(rooms: Sequence[LabelledRoom], share: float, seed: int) -> tuple[list[LabelledRoom], list[LabelledRoom]]:
+    """Training and validation rooms. Rooms of any split but "train" and "val" are never used."""
+    train, validation = (
+        [room for room in rooms if room.split in names] for names in ((None, "train"), ("val", "validation"))
+    )
+    if not train:
+        raise RoomgraphError('there are no training rooms: their `split` must be "train", or absent')
+    if validation:
+        places = {room.place for room in train}
+        return train, [room for room in validation if room.place not in places]
+    return hold_out(train, share, seed) if len({room.place for room in train}) >= FEWEST_PLACES else (train, [])
+
+
+def run(sources: Sources, out: Path, recipe: Recipe, share: float, base: Path | None = None) -> dict[str, Any]:
+    """Train on the rooms of some files, and give the scores on the validation rooms."""
+    rooms = [room for _, rooms in sources for room in rooms]
+    train, validation = divide(rooms, share, recipe.seed)
+    if not any(room.truth.room_type or room.truth.regions for room in train):
+        raise RoomgraphError("nothing to learn from: no training room has a `room_type` or `regions`; see --regions")
+    if recipe.network in BASELINES:  # scikit-learn can only pickle its models, so these give predictions, not a folder
+        predict, used = fit_baseline(train, recipe), set(map(id, train))
+        lines = ({"id": r.scene.id} | msgspec.to_builtins(predict(r.scene)) for r in rooms if id(r) not in used)
+        files.write(out / "predictions.jsonl", b"".join(msgspec.json.encode(line) + b"\n" for line in lines))
+        return headline(evaluate(predict, validation, {r.truth.room_type or "" for r in train}))
+    trained = (
+        fine_tune(open_trained(base), train, recipe, out) if base else train_network(train, validation, recipe, out)
+    )
+    scores = headline(evaluate(from_model(trained.model()), validation, trained.card.room_types))
+    data = trained.card.data | {
+        "files": [name for name, _ in sources],
+        "validation_rooms": len(validation),
+        "fine_tuned": bool(base),
+    }
+    save_model(out, trained.network, structs.replace(trained.card, data=data, scores=scores))
+    for teacher in out.glob("teacher-*.safetensors"):
+        teacher.unlink()
+    return scores
+
+
+def add_building_and_search(sources: Sources, out: Path, votes: Path | None) -> None:
+    """The bundled model's other two networks."""
+    train = [[room for room in rooms if room.split in (None, "train")] for _, rooms in sources]
+    train_neighbours([room for rooms in train for room in rooms], out)
+    train_search(search_sources(train, votes), load_model(out), out)
+
+
+def search_sources(train: list[list[LabelledRoom]], votes: Path | None) -> list[list[LabelledRoom]]:
+    return [*train, *([housekeep.rooms(votes)] if votes else []), generated.rooms(600)]

@@ -1,0 +1,81 @@
+"""Running the experiments, and keeping each finished run."""
+
+import multiprocessing
+import time
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from tqdm import tqdm
+
+from roomgraph import files
+from roomgraph.errors import unknown_choice
+from roomgraph.evaluation.metrics import evaluate
+from roomgraph.evaluation.predictors import from_model
+from roomgraph.training.baselines import fit_baseline
+from roomgraph.training.experiments import EXPERIMENTS, Experiment, splits
+from roomgraph.training.recipe import BASELINES, PAPER_NETWORKS, Recipe
+from roomgraph.training.report import write_report
+from roomgraph.training.train import fingerprint, train_network
+
+
+class Run(NamedTuple):
+    experiment: Experiment
+    recipe: Recipe
+    data: Path
+    regions: Path | None
+    out: Path
+
+    def __call__(self) -> None:
+        train, validation, test, note = splits(self.experiment.benchmark, self.data, self.regions)
+        path = self.out / "runs" / self.experiment.name / f"seed-{self.recipe.seed}.json"
+        identity = fingerprint(train, test, self.recipe)
+        if path.exists() and files.read_json(path)["fingerprint"] == identity:
+            return
+        start = time.monotonic()
+        if self.recipe.network in BASELINES:
+            predictor = fit_baseline(train, self.recipe)
+        else:
+            predictor = from_model(train_network(train, validation, self.recipe, path.parent).model())
+        record: dict[str, Any] = {"fingerprint": identity, "recipe": self.recipe, "note": note}
+        record["seconds"] = round(time.monotonic() - start)
+        classes = {room.truth.room_type for room in train if room.truth.room_type}
+        files.write_json(path, record | {"scores": evaluate(predictor, test, classes)})
+
+
+def make_tables(
+    data: Path,
+    out: Path,
+    regions: Path | None = None,
+    only: Sequence[str] = (),
+    seeds: int = 3,
+    epochs: int | None = None,
+    text_encoder: str | None = None,
+    jobs: int = 1,
+) -> Path:
+    """Run what is still missing among the experiments that match `only`, then report on every run in `out`.
+
+    `epochs` caps the schedule of the paper's networks.
+    """
+    chosen = [e for e in EXPERIMENTS if any(fnmatch(e.name, pattern) for pattern in only or ["*"])]
+    if not chosen:
+        raise unknown_choice("experiment", " ".join(only), (e.name for e in EXPERIMENTS))
+    runs = []
+    for seed in range(seeds):
+        for experiment in chosen:
+            recipe = experiment.recipe().but(seed=seed)
+            if epochs and recipe.network in PAPER_NETWORKS:
+                recipe = recipe.but(epochs=min(epochs, recipe.epochs))
+            if recipe.network == "tbhsu-text":
+                recipe = recipe.but(text_encoder=text_encoder)
+            runs.append(Run(experiment, recipe, data, regions, out))
+    if jobs == 1:
+        for run in tqdm(runs, "runs", disable=None):
+            run()
+    else:
+        with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), torch.set_num_threads, (1,)) as pool:
+            list(tqdm(pool.map(Run.__call__, runs), "runs", len(runs), disable=None))
+    return write_report(out)
