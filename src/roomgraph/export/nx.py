@@ -1,0 +1,25 @@
+"""A graph for NetworkX."""
+
+from msgspec import structs
+
+from roomgraph.errors import needs_extra
+from roomgraph.graph import Node, SceneGraph
+from roomgraph.scene import Id
+
+with needs_extra("formats"):
+    import networkx
+
+
+def to_networkx(graph: SceneGraph) -> "networkx.DiGraph":
+    """Edges run from parent to child. Nodes are (layer, id), since layers may share ids, with the fields as data."""
+    tree = networkx.DiGraph()
+    tree.add_node(("building", graph.id), layer="building", id=graph.id)
+    edges: list[tuple[tuple[str, Id], str, Node]] = [
+        *((("building", graph.id), "room", room) for room in graph.rooms),
+        *((("room", region.room), "region", region) for region in graph.regions),
+        *((("region", o.region), "object", o) for o in graph.objects),
+    ]
+    for parent, layer, node in edges:
+        tree.add_node((layer, node.id), layer=layer, **structs.asdict(node))
+        tree.add_edge(parent, (layer, node.id))
+    return tree

@@ -1,0 +1,1 @@
+"""The floor plan and the 3D viewer. Both need the `view` extra."""
