@@ -1,0 +1,30 @@
+"""The command line: the only code that prints or exits. Commands import what they need when they run."""
+
+import sys
+
+import typer
+
+from roomgraph.cli import build, learn, use
+from roomgraph.cli.console import complain
+from roomgraph.errors import RoomgraphError
+
+app = typer.Typer(
+    help="Turn labelled 3D objects into a scene graph: building → room → functional region → object.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for commands in (build.commands, use.commands, learn.commands):
+    app.add_typer(commands)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    try:
+        app()
+    except (RoomgraphError, OSError, MemoryError) as error:
+        complain(str(error) or "out of memory")
+        sys.exit(1)

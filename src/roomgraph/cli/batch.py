@@ -1,0 +1,163 @@
+"""Building many scenes. A journal beside the output lets a run that was stopped go on where it was."""
+
+import glob
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from tqdm import tqdm
+
+from roomgraph import files
+from roomgraph.cli.console import STANDARD_OUTPUT, complain, print_bytes
+from roomgraph.cli.job import Job, refuse_to_lose_corrections
+from roomgraph.cli.workers import in_order
+from roomgraph.errors import RoomgraphError, blaming
+from roomgraph.graph import is_graph
+from roomgraph.labels import one_line
+from roomgraph.model import BUNDLED
+from roomgraph.readers.many import STANDARD_INPUT
+from roomgraph.readers.source import Options, Source
+
+CHUNK_BYTES = 100_000
+FAILED = b"!"
+Item = Source | RoomgraphError
+
+
+class Result(NamedTuple):
+    name: str
+    line: bytes
+    """The graph, its tree, or FAILED and the error."""
+
+
+def _failure(error: RoomgraphError) -> bytes:
+    return FAILED + one_line(error).encode() + b"\n"
+
+
+def _work(job: Job, as_tree: bool, chunk: list[Item]) -> list[Result]:
+    results = []
+    for item in chunk:
+        try:
+            graph = job.build(item)
+            name = (
+                item.path.stem if isinstance(item, Source) and not item.line and item.path.is_file() else str(graph.id)
+            )
+            results.append(Result(name, f" {graph}\n".encode() if as_tree else graph.to_json()))
+        except RoomgraphError as error:
+            results.append(Result("", _failure(error)))
+    return results
+
+
+def _chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """Lines of a file travel together, since one room takes less time than sending it. A stream's can't wait."""
+    chunk, size = [], 0
+    for item in items:
+        chunk.append(item)
+        size += (
+            len(item.line[1]) + 100
+            if isinstance(item, Source) and item.line and item.path != STANDARD_INPUT
+            else CHUNK_BYTES
+        )
+        if size >= CHUNK_BYTES:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+@dataclass
+class Batch:
+    job: Job
+    options: Options
+    inputs: list[Path]
+    out: Path | None
+    to_folder: bool
+    force: bool
+    built: int = 0
+    failed: int = 0
+
+    def run(self, items: Iterable[Item], jobs: int | None) -> int:
+        """Gives the number of scenes that failed."""
+        if self.out is None or self.out == STANDARD_OUTPUT:
+            for _, line in self._results(items, jobs):
+                if self._count(line):
+                    print_bytes(line.removeprefix(b" "))
+        else:
+            with blaming(self.out):
+                journal = self._journal(self.out)
+                self._record(journal, self.out, items, jobs)
+            if self.built and not self.to_folder:
+                with files.replacing(self.out) as stream, journal.open("rb") as lines:
+                    stream.writelines(line for line in lines if not line.startswith(FAILED))
+            journal.unlink()
+        if self.failed or self.out not in (None, STANDARD_OUTPUT):
+            complain(f"{self.built:,} built, {self.failed:,} failed")
+        return self.failed
+
+    def _results(self, items: Iterable[Item], jobs: int | None) -> Iterator[Result]:
+        chunks = in_order(partial(_work, self.job, self.out is None), _chunks(items), jobs)
+        results = (result for chunk in chunks for result in chunk)
+        done = self.built + self.failed
+        return iter(tqdm(results, unit=" scenes", initial=done, disable=None if self.out else True, leave=False))
+
+    def _count(self, line: bytes) -> bool:
+        if line.startswith(FAILED):
+            self.failed += 1
+            with tqdm.external_write_mode():
+                complain(line[1:].decode().strip())
+            return False
+        self.built += 1
+        return True
+
+    def _journal(self, out: Path) -> Path:
+        """Its name is a digest of everything that the results depend on. Those of other runs are removed."""
+        within = [
+            file for path in (*self.inputs, BUNDLED) for file in (sorted(path.iterdir()) if path.is_dir() else [path])
+        ]
+        states = [
+            (str(file), stat.st_size, stat.st_mtime_ns) for file in within if file.is_file() and (stat := file.stat())
+        ]
+        digest = hashlib.sha256(ascii((self.job, self.options, self.inputs, states)).encode()).hexdigest()[:16]
+        folder, stem = (out, "build") if self.to_folder else (out.parent, out.name[:100])
+        folder.mkdir(parents=True, exist_ok=True)
+        journal = folder / f".{stem}.{digest}.journal"
+        for other in folder.glob(f".{glob.escape(stem)}.{'?' * 16}.journal"):
+            if other != journal or not all(path.is_file() or path.is_dir() for path in self.inputs):
+                other.unlink()
+        return journal
+
+    def _record(self, journal: Path, out: Path, items: Iterable[Item], jobs: int | None) -> None:
+        """A line for each scene: its graph (its file's name, for a folder), or its error."""
+        names: Counter[str] = Counter()
+        with journal.open("a+b") as stream:
+            stream.seek(0)
+            whole = 0
+            for line in stream:
+                if line.endswith(b"\n"):
+                    whole += len(line)
+                    if self._count(line) and self.to_folder:
+                        names[line.decode().strip().casefold()] += 1
+            stream.truncate(whole)
+            for name, line in self._results(islice(items, self.built + self.failed, None), jobs):
+                if self.to_folder and not line.startswith(FAILED):
+                    line = self._save(out, name, line, names)
+                self._count(line)
+                stream.write(line)
+
+    def _save(self, folder: Path, name: str, graph: bytes, names: Counter[str]) -> bytes:
+        name = re.sub(r"[^\w.-]", "_", name).lstrip(".")[:60] or "scene"
+        names[name.casefold()] += 1
+        path = folder / f"{name}{f'~{n}' if (n := names[name.casefold()]) > 1 else ''}.graph.json"
+        try:
+            refuse_to_lose_corrections(path, self.force)
+            if not is_graph(path):
+                files.refuse_to_replace(path, self.inputs)
+        except RoomgraphError as error:
+            return _failure(error)
+        files.write(path, graph)
+        return name.encode() + b"\n"

@@ -1,0 +1,79 @@
+"""roomgraph build."""
+
+import os
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from roomgraph import files, readers
+from roomgraph.cli import options
+from roomgraph.cli.console import STANDARD_OUTPUT, print_bytes
+from roomgraph.cli.job import Job, all_sources, refuse_to_lose_corrections
+from roomgraph.errors import RoomgraphError
+from roomgraph.graph import is_graph
+from roomgraph.readers.many import STANDARD_INPUT, scene_paths
+from roomgraph.understand.selection import MIN_SCORE
+
+commands = typer.Typer()
+
+
+@commands.command()
+def build(
+    inputs: Annotated[
+        list[Path],
+        Argument(help="Files, scan folders, folders of either, or - for JSONL on standard input.", metavar="INPUT..."),
+    ],
+    out: Annotated[
+        str | None,
+        Option(
+            "-o",
+            "--out",
+            help="A .json file, a .jsonl file or folder/ for many scenes, or - for standard output.",
+            metavar="OUT",
+        ),
+    ] = None,
+    single_room: options.SingleRoom = False,
+    min_score: options.MinScore = MIN_SCORE,
+    model: options.Model = None,
+    format: options.Format = None,
+    labels: options.Labels = None,
+    up: options.Up = None,
+    units: options.Units = None,
+    instance_field: options.InstanceField = None,
+    class_field: options.ClassField = None,
+    jobs: Annotated[int | None, Option(help="Processes for many scenes; by default one a core.", min=1)] = None,
+    force: Annotated[bool, Option("--force", help="Overwrite a graph that holds corrections.")] = False,
+) -> None:
+    """Build the scene graph of each input, and print it as a tree."""
+    job = Job(single_room, min_score, model)
+    given = readers.options(format, labels, up, units, instance_field, class_field)
+    paths = [found for path in inputs for found in scene_paths(path) if found == path or found != labels]
+    if not paths:
+        raise RoomgraphError(f"{inputs[0]}: there are no scenes in it")
+    target, needed = Path(out) if out else None, [*paths, *filter(None, (labels, model))]
+    to_folder = bool(out and target and target != STANDARD_OUTPUT and (out.endswith(("/", os.sep)) or target.is_dir()))
+    if target and target != STANDARD_OUTPUT and not to_folder:
+        refuse_to_lose_corrections(target, force)
+        files.refuse_to_replace(target, [path for path in needed if path.is_file()] if is_graph(target) else needed)
+
+    sources = all_sources(paths, given)
+    first = [] if STANDARD_INPUT in paths else list(islice(sources, 2))
+    if len(first) == 1 and not to_folder:
+        graph = job.build(first[0])
+        if target == STANDARD_OUTPUT:
+            return print_bytes(graph.to_json())
+        if target:
+            graph.save(target)
+        return print(graph)
+
+    from roomgraph.cli import batch
+
+    if first and target and not to_folder and target.suffix.lower() == ".json":
+        raise RoomgraphError(f"{target}: there are many scenes; write them to a .jsonl file, or to a folder/")
+    job.model()  # a bad model is one error, not one for each scene
+    if batch.Batch(job, given, needed, target, to_folder, force).run(chain(first, sources), jobs):
+        raise typer.Exit(1)
+    return None

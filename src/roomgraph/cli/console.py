@@ -1,0 +1,33 @@
+"""Printing, and writing a command's result where `-o` says."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from roomgraph import files
+from roomgraph.labels import one_line
+
+STANDARD_OUTPUT = Path("-")
+
+
+def complain(message: str) -> None:
+    print(f"roomgraph: {one_line(message)}", file=sys.stderr)
+
+
+def print_bytes(content: bytes) -> None:
+    sys.stdout.buffer.write(content)
+    sys.stdout.buffer.flush()
+
+
+def print_json(data: object) -> None:
+    print_bytes(msgspec.json.format(msgspec.json.encode(data), indent=1) + b"\n")
+
+
+def deliver(content: bytes, out: Path, inputs: Iterable[Path | None]) -> None:
+    if out == STANDARD_OUTPUT:
+        print_bytes(content)
+    else:
+        files.refuse_to_replace(out, filter(None, inputs))
+        files.write(out, content)

@@ -1,0 +1,232 @@
+"""The commands that score, train and measure."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from roomgraph import files
+from roomgraph.cli import options
+from roomgraph.cli.console import complain, print_json
+from roomgraph.errors import RoomgraphError, needs_extra, unknown_choice
+from roomgraph.model import BUNDLED
+from roomgraph.model.rooms import bundled_model, load_model
+from roomgraph.training.recipe import BUNDLED_RECIPE, FINE_TUNING, MODELS, recipe_for
+
+commands = typer.Typer()
+Rooms = Annotated[list[Path], Argument(help="Rooms JSONL.", metavar="ROOMS...")]
+Folder = Annotated[Path, Option("-o", "--out", help="The folder to write.", metavar="DIR")]
+TextEncoder = Annotated[
+    str | None, Option(help="For tbhsu-text: a Hugging Face model; CLIP ViT-B/32 by default.", metavar="NAME")
+]
+
+
+def print_scores(scores: dict[str, Any], indent: str = "") -> None:
+    for key, value in scores.items():
+        if isinstance(value, int | float):
+            print(f"{indent}{key:<28}{value}")
+        elif isinstance(value, dict) and not key.endswith("_iou"):
+            print(key)
+            print_scores(value, "  ")
+
+
+@commands.command("eval")
+def evaluate(
+    rooms: Rooms,
+    regions: options.Regions = None,
+    split: Annotated[str | None, Option(help="Score only the rooms of this split.", metavar="NAME")] = None,
+    model: options.Model = None,
+    predictions: Annotated[
+        Path | None, Option(help="Score this JSONL of id, room_type and regions, not a model.", metavar="FILE")
+    ] = None,
+    buildings: Annotated[bool, Option("--buildings", help="Score finding the rooms of whole houses.")] = False,
+    search: Annotated[bool, Option("--search", help="Score finding things that were taken out.")] = False,
+    endpoint: Annotated[
+        str | None, Option(help="Score a language model at this OpenAI-compatible URL.", metavar="URL")
+    ] = None,
+    llm: Annotated[str | None, Option(help="The language model's name there.", metavar="NAME")] = None,
+    limit: Annotated[
+        int | None, Option(help="Score only this many rooms, or search queries, evenly spread.", min=1)
+    ] = None,
+    timeout: options.Timeout = 120,
+    max_tokens: options.MaxTokens = None,
+    label_field: options.LabelField = "label",
+    split_field: options.SplitField = "split",
+    as_json: options.Json = False,
+) -> None:
+    """Score a model, a language model or a file of predictions."""
+    from roomgraph.datasets.rooms import in_split, read_rooms
+    from roomgraph.evaluation import buildings as building_benchmark
+    from roomgraph.evaluation import language_model, metrics, predictors
+    from roomgraph.evaluation import search as search_benchmark
+    from roomgraph.query.chat import connect
+
+    def some(items: list[Any]) -> list[Any]:
+        return items[:: max(len(items) // limit, 1)][:limit] if limit else items
+
+    chat = connect(endpoint, llm, timeout, max_tokens) if endpoint or llm else None
+    if (predictions and (model or chat or buildings or search)) or (buildings and (chat or search)):
+        raise RoomgraphError(
+            "--predictions goes with no other predictor or benchmark, and --buildings only with --model"
+        )
+    chosen = in_split(read_rooms(rooms, regions, label_field=label_field, split_field=split_field), split)
+    if not split and not predictions and any(room.split == "train" for room in chosen):
+        complain("training rooms are among these, so the scores may flatter; --split val leaves them out")
+    network = load_model(model) if model else bundled_model()
+    if buildings:
+        scores = building_benchmark.evaluate_buildings(chosen, network)
+    elif search:
+        searchers = search_benchmark.SEARCHERS | dict(language_model.searchers(chat) if chat else {})
+        scores = search_benchmark.score_search(some(list(search_benchmark.hunts(chosen, network))), searchers)
+    elif not (chosen := some([room for room in chosen if room.truth.room_type or room.truth.regions])):
+        raise RoomgraphError(f"{rooms[0]}: no room has a `room_type` or `regions` to score against; see --regions")
+    elif predictions or chat:
+        scores = metrics.evaluate(
+            language_model.from_chat(chat) if chat else predictors.from_file(Path(predictions or "")), chosen
+        )
+    else:
+        scores = metrics.evaluate(predictors.from_model(network), chosen, network.card.room_types)
+    print_json(scores) if as_json else print_scores(scores)
+
+
+@commands.command()
+def train(
+    rooms: Rooms,
+    out: Folder,
+    regions: options.Regions = None,
+    network: Annotated[str, Option(help=", ".join(MODELS), metavar="NAME")] = "default",
+    fine_tune: Annotated[
+        bool, Option("--fine-tune", help="Start from the bundled model, or from --base, and keep what it knows.")
+    ] = False,
+    base: Annotated[Path | None, Option(help="The model folder to fine-tune.", metavar="DIR")] = None,
+    bundled: Annotated[
+        bool, Option("--bundled", help="Use the bundled model's recipe, and also train its room finder and its search.")
+    ] = False,
+    housekeep: Annotated[
+        Path | None, Option(help="With --bundled: Housekeep's table, for the search.", metavar="FILE")
+    ] = None,
+    seed: int = 0,
+    epochs: int | None = None,
+    batch: int | None = None,
+    learning_rate: float | None = None,
+    teachers: Annotated[
+        int | None, Option(help="Train this many larger networks first, and distil them.", min=0)
+    ] = None,
+    validation: Annotated[
+        float, Option(help='The share of places to hold out if no room has the split "val".', min=0, max=0.9)
+    ] = 0.15,
+    text_encoder: TextEncoder = None,
+    label_field: options.LabelField = "label",
+    split_field: options.SplitField = "split",
+) -> None:
+    """Train a model. After a kill, the same command goes on from its last checkpoint."""
+    from roomgraph.datasets.rooms import read_rooms
+
+    with needs_extra("train"):
+        from roomgraph.training import job
+
+    base = base or (BUNDLED if fine_tune else None)
+    if bool(base) + bundled + (network != "default") > 1:
+        raise RoomgraphError("choose only one of --fine-tune, --bundled and --network")
+    if base and base.resolve() == out.resolve():
+        raise RoomgraphError(f"{out}: the output would replace the model that it starts from; choose another folder")
+    for name in ("predictions.jsonl", "model.json"):
+        files.refuse_to_replace(out / name, [*rooms, *filter(None, [regions])])
+    recipe = FINE_TUNING if base else BUNDLED_RECIPE if bundled else recipe_for(network)
+    recipe = recipe.but(seed=seed, epochs=epochs, least_steps=epochs and 1, batch=batch, learning_rate=learning_rate)
+    sources = [
+        (path.name, read_rooms([path], regions, label_field=label_field, split_field=split_field)) for path in rooms
+    ]
+    scores = job.run(sources, out, recipe.but(teachers=teachers, text_encoder=text_encoder), validation, base)
+    if bundled:
+        job.add_building_and_search(sources, out, housekeep)
+    print(
+        f"Wrote {out}. "
+        + ("On the validation rooms:" if any(scores.values()) else "No rooms were held out to score it on.")
+    )
+    print_scores(scores if any(scores.values()) else {})
+
+
+@commands.command()
+def dataset(
+    name: Annotated[str, Argument(help="scannet, matterport3d or 3dhsg.")],
+    root: Annotated[Path, Argument(help="Your copy of the data set.", exists=True)],
+    out: Annotated[Path, Option("-o", "--out", help="The rooms JSONL to write.")],
+    splits: Annotated[
+        list[Path] | None,
+        Option("--splits", help="A list of scans, named train, val or test. Repeat it for each.", metavar="FILE"),
+    ] = None,
+    paper_splits: Annotated[
+        list[Path] | None, Option(help="ScanNet: the same, for the paper's 1013/500 split.", metavar="FILE")
+    ] = None,
+    label_table: Annotated[Path | None, Option(help="ScanNet: scannetv2-labels.combined.tsv.", metavar="FILE")] = None,
+    classes: Annotated[
+        Path | None, Option(help="ScanNet: scannet200_constants.py, or its classes as JSON.", metavar="FILE")
+    ] = None,
+    scans: Annotated[
+        Path | None, Option(help="3DHSG: your copy of 3RScan, if it isn't in ROOT.", metavar="DIR")
+    ] = None,
+) -> None:
+    """Turn your own copy of a data set into rooms JSONL."""
+    from tqdm import tqdm
+
+    from roomgraph.datasets import official
+    from roomgraph.datasets.rooms import as_line
+
+    converters = {
+        "scannet": lambda: official.from_scannet(root, splits or [], paper_splits or [], label_table, classes),
+        "matterport3d": lambda: official.from_matterport(root, splits or []),
+        "3dhsg": lambda: official.from_3dhsg(root, scans or root, splits or []),
+    }
+    if name.lower() not in converters:
+        raise unknown_choice("data set", name, converters)
+    files.refuse_to_replace(
+        out, [*[root] * root.is_file(), *(splits or []), *(paper_splits or []), *filter(None, [label_table, classes])]
+    )
+    written = unsplit = 0
+    with files.replacing(out) as stream:
+        for room, more in tqdm(converters[name.lower()](), unit=" rooms", disable=None, leave=False):
+            stream.write(as_line(room, **more))
+            written, unsplit = written + 1, unsplit + (room.split is None)
+        if not written:
+            raise RoomgraphError(f"{root}: none of its rooms' scans were found")
+    print(f"Wrote {written:,} rooms to {out}." + f" {unsplit:,} are in no split list; see --splits." * bool(unsplit))
+
+
+@commands.command()
+def tables(
+    data: Annotated[Path, Argument(help="A folder with scannet.jsonl, matterport3d.jsonl and 3dhsg.jsonl.")],
+    out: Folder,
+    regions: options.Regions = None,
+    only: Annotated[
+        list[str] | None, Option(help='Run only these, as in "scannet200/*". Can be repeated.', metavar="PATTERN")
+    ] = None,
+    seeds: Annotated[int, Option(min=1)] = 3,
+    epochs: Annotated[int | None, Option(help="Cap the schedule of the paper's networks.", min=1)] = None,
+    text_encoder: TextEncoder = None,
+    jobs: Annotated[int, Option(help="Runs at a time.", min=1)] = 1,
+) -> None:
+    """Rerun the paper's experiments. Finished runs are kept, so it can be stopped and continued."""
+    with needs_extra("train"):
+        from roomgraph.training.tables import make_tables
+
+    print(f"Wrote {make_tables(data, out, regions, only or (), seeds, epochs, text_encoder, jobs)}.")
+
+
+@commands.command()
+def benchmark(
+    only: Annotated[
+        list[str] | None,
+        Option(help="room, ply, batch, building, readers, graphs or training. Can be repeated.", metavar="WORD"),
+    ] = None,
+    quick: Annotated[bool, Option("--quick", help="Use inputs a hundredth of the size.")] = False,
+    data: Annotated[
+        Path | None, Option(help="A folder with scannet.jsonl, for real rooms and for timing training.", metavar="DIR")
+    ] = None,
+) -> None:
+    """Time each feature beside its baseline, and print a Markdown table."""
+    from roomgraph.benchmark import table
+
+    for line in table(only or (), quick, data):
+        print(line, flush=True)

@@ -1,0 +1,33 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Graph = Annotated[Path, Argument(help="A graph that `build` wrote, or a scan to build one from.", metavar="GRAPH")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Model = Annotated[
+    Path | None, Option(help="A folder that `train` wrote, in place of the bundled model.", metavar="DIR")
+]
+SingleRoom = Annotated[bool, Option("--single-room", help="Take all the objects as one room's.")]
+MinScore = Annotated[float, Option(help="Skip detections with a lower score.")]
+Format = Annotated[
+    str | None, Option("--format", help="The input's format; recognised from its content by default.", metavar="NAME")
+]
+Labels = Annotated[Path | None, Option(help="Names for class numbers: Hydra's YAML, CSV or JSON.", metavar="FILE")]
+Up = Annotated[str | None, Option(help="The input's up axis: x, y, z, -x, -y or -z.", metavar="AXIS")]
+Units = Annotated[
+    str | None, Option(help="The input's unit: m, cm, mm, in, ft, or its length in metres.", metavar="UNIT")
+]
+InstanceField = Annotated[
+    str | None, Option(help="The field of a point cloud that tells objects apart.", metavar="NAME")
+]
+ClassField = Annotated[str | None, Option(help="The field of a point cloud that says what they are.", metavar="NAME")]
+Regions = Annotated[
+    Path | None, Option(help="JSONL of room types and regions, joined to the rooms by id.", metavar="FILE")
+]
+LabelField = Annotated[str, Option(help="The field of each object that holds its label.", metavar="NAME")]
+SplitField = Annotated[str, Option(help="The field of each room that holds its split.", metavar="NAME")]
+Timeout = Annotated[float, Option(help="Seconds to wait for the language model.", min=0.001)]
+MaxTokens = Annotated[int | None, Option(help="The longest reply to ask the language model for.", min=1)]
