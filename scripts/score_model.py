@@ -66,6 +66,7 @@ def relabelled(room, rename):
 
 
 def labels():
+    knowledge.aliases().clear()  # it has many of these synonyms; the question is what happens to words in no table
     seen = {normalize(o.label) for rooms in train for room in rooms for o in room.scene.objects} | set(
         knowledge.things()
     )

@@ -90,8 +90,19 @@ def singulars(name: str) -> tuple[str, ...]:
     return tuple(name.removesuffix(old) + new for old, new in endings if name.endswith(old))
 
 
-def thing_named(label: str) -> Thing | None:
+@cache
+def aliases() -> dict[str, str]:
+    return {alias: name for name, others in table("aliases.txt") for alias in items(others)}
+
+
+def usual_name(label: str) -> str:
+    """The label in plain words, or the name of which it is an alias: "Telly" is "tv"."""
     name = normalize(label)
+    return next((aliases()[form] for form in (name, *singulars(name)) if form in aliases()), name)
+
+
+def thing_named(label: str) -> Thing | None:
+    name = usual_name(label)
     return next((things()[form] for form in (name, *singulars(name), name + "s") if form in things()), None)
 
 

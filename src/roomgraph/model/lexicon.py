@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from safetensors.numpy import load_file
 
-from roomgraph.knowledge import singulars
-from roomgraph.labels import normalize
+from roomgraph.knowledge import singulars, usual_name
 from roomgraph.model import BUNDLED
 
 WORD_WIDTH = 128
@@ -47,7 +46,7 @@ class Lexicon:
         return self.encode(labels)[:, :WORD_WIDTH]
 
     def _read(self, label: str) -> Reading:
-        words = tuple(part for word in normalize(label).split() for part in self._mend(word)) or ("",)
+        words = tuple(part for word in usual_name(label).split() for part in self._mend(word)) or ("",)
         known = np.array([word in self.rows for word in words])
         vectors = np.array([self._vector(word) for word in words])
         # The head noun is the last word ("table lamp"), unless a phrase follows it ("box of tissues").

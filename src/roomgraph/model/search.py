@@ -8,7 +8,6 @@ import numpy as np
 
 from roomgraph import knowledge
 from roomgraph.knowledge import Thing
-from roomgraph.labels import normalize
 from roomgraph.model import BUNDLED
 from roomgraph.model.features import Boxes, geometry
 from roomgraph.model.lexicon import lexicon
@@ -37,7 +36,7 @@ class Priors:
 
     def nearest(self, label: str) -> tuple[np.ndarray, np.ndarray]:
         """The rows that speak for the label, and how alike each is."""
-        name = normalize(label)
+        name = knowledge.usual_name(label)
         for form in (name, *knowledge.singulars(name), name + "s"):
             if form in self.rows:
                 return np.array([self.rows[form]]), np.ones(1, np.float32)

@@ -125,6 +125,8 @@ def _names_it(name: str, label: str) -> float:
     """How surely an object with this label is what was asked for; 0 if it isn't."""
     if label == name or label in knowledge.singulars(name) or name in knowledge.singulars(label):
         return 1.0
+    if name in knowledge.aliases() and label in knowledge.aliases():  # nutmeg and paprika are both read as spices
+        return 0
     asked, own = lexicon().read(name).words, lexicon().read(label).words
     wanted, it = knowledge.thing_named(" ".join(asked)), knowledge.thing_named(" ".join(own))
     if asked == own or (wanted and wanted is it):

@@ -12,20 +12,20 @@ from msgspec import structs
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
-from roomgraph import files, knowledge
+from roomgraph import files
 from roomgraph.datasets import generated
 from roomgraph.datasets.rooms import LabelledRoom
 from roomgraph.errors import RoomgraphError, blaming
 from roomgraph.evaluation.predictors import from_model
-from roomgraph.labels import normalize
 from roomgraph.model.card import WEIGHTS, Card, read_card
-from roomgraph.model.lexicon import WORD_WIDTH, lexicon
+from roomgraph.model.lexicon import WORD_WIDTH
 from roomgraph.training.classes import card_for
 from roomgraph.training.examples import Batch
 from roomgraph.training.export import Calibrated
+from roomgraph.training.house_rules import Rules, house_rules
 from roomgraph.training.lessons import Lessons
 from roomgraph.training.loop import best_device, fit
-from roomgraph.training.losses import default_loss
+from roomgraph.training.losses import cross_entropy, default_loss, weighted_mean
 from roomgraph.training.recipe import Recipe
 from roomgraph.training.train import Trained, fingerprint, new_network
 
@@ -69,15 +69,17 @@ def fine_tune(base: Trained, rooms: Sequence[LabelledRoom], recipe: Recipe, work
     recipe = recipe.but(width=base.card.recipe["width"], layers=base.card.recipe["layers"])
     card = card_for(rooms, recipe, base.card)
     network, before = _with_more_classes(base, card, recipe), deepcopy(base.network.network).to(best_device())
-    labels, types = (disputed.to(best_device()) for disputed in _disputed(base, rooms, card))
+    rules = house_rules(from_model(base.model()), rooms, card, best_device())
 
     def loss(network: nn.Module, batch: Paired) -> Tensor:
-        return default_loss(network, batch.new) + REHEARSAL * _drift(network, before, batch.old, labels, types)
+        return default_loss(network, batch.new) + REHEARSAL * _drift(network, before, batch.old, rules)
 
     new = Lessons(rooms, card, recipe.but(batch=max(recipe.batch // 2, 1)))
     if not new.examples:
         raise RoomgraphError("nothing to learn from: no training room has labelled objects")
-    rehearsal = [*generated.rooms(600, recipe.seed), *_jumbled(generated.rooms(600, recipe.seed + 1), base.card)]
+    met = list(base.card.common_rooms) or ["object"]
+    labels = met + rules.labels * (len(met) // (8 * len(rules.labels) + 1) + 1)
+    rehearsal = [*generated.rooms(600, recipe.seed), *_jumbled(generated.rooms(600, recipe.seed + 1), labels)]
     checkpoint = work and work / f"checkpoint-{fingerprint(rooms, recipe, base.card)}.safetensors"
     fit(network, PairedLessons(new, Lessons(rehearsal, card, recipe.but(general=True))), loss, recipe, checkpoint)
     if checkpoint:
@@ -87,9 +89,9 @@ def fine_tune(base: Trained, rooms: Sequence[LabelledRoom], recipe: Recipe, work
     return Trained(calibrated, card)
 
 
-def _jumbled(rooms: list[LabelledRoom], card: Card) -> list[LabelledRoom]:
-    """The rooms with some labels replaced by others that the model has met, so that those are rehearsed too."""
-    rng, labels = np.random.default_rng(0), list(card.common_rooms) or ["object"]
+def _jumbled(rooms: list[LabelledRoom], labels: list[str]) -> list[LabelledRoom]:
+    """The rooms with some labels replaced by these others, so that those are rehearsed too."""
+    rng = np.random.default_rng(0)
     jumbled = []
     for room in rooms:
         objects = (
@@ -112,48 +114,27 @@ def _with_more_classes(base: Trained, card: Card, recipe: Recipe) -> nn.Module:
     return network
 
 
-def _disputed(base: Trained, rooms: Sequence[LabelledRoom], card: Card) -> tuple[Tensor, Tensor]:
-    """The labels (as vectors) and room types on which the user mostly overrules the model. They aren't rehearsed."""
-    predict = from_model(base.model())
-    labels: dict[str, list[bool]] = {}
-    types: dict[str, list[bool]] = {}
-    for room in rooms:
-        answer = predict(room.scene)
-        said, true = ({id: r.affordance for r in a.regions for id in r.objects} for a in (answer, room.truth))
-        for o in room.scene.objects:
-            if o.id in true:
-                labels.setdefault(normalize(o.label), []).append(said.get(o.id) != true[o.id])
-        if answer.room_type and (name := room.truth.room_type):
-            types.setdefault(answer.room_type, []).append(
-                answer.room_type not in (name, *knowledge.standard_types(name))
-            )
-    names, kinds = (
-        [key for key, wrong in votes.items() if sum(wrong) >= max(2, 0.6 * len(wrong))] for votes in (labels, types)
-    )
-    synonyms = [synonym for name in names if (thing := knowledge.thing_named(name)) for synonym in thing.names]
-    return torch.from_numpy(lexicon().meanings(names + synonyms)), torch.tensor(
-        [t in kinds for t in card.room_types] or [False]
-    )
-
-
-def _drift(network: nn.Module, before: nn.Module, batch: Batch, labels: Tensor, types: Tensor) -> Tensor:
-    """How far the network's opinions have moved from what they were."""
+def _drift(network: nn.Module, before: nn.Module, batch: Batch, rules: Rules) -> Tensor:
+    """How far the network's opinions are from what they were, with the house rules written into those."""
     network.eval()  # dropout would count as drift
     now = network(batch.labels, batch.geometry, batch.mask)
     network.train()
     with torch.no_grad():
         was = before(batch.labels, batch.geometry, batch.mask)
-    kept = batch.mask & ~(batch.labels[..., :WORD_WIDTH] @ labels.T > 0.9).any(-1)
-    pairs = kept[:, :, None] & kept[:, None]
-    rooms = ~types[was.room.mean(-2).argmax(-1)]
 
-    def moved(new: Tensor, old: Tensor, among: Tensor) -> Tensor:
-        divergence = (old.softmax(-1) * (old.log_softmax(-1) - new.log_softmax(-1)[..., : old.shape[-1]])).sum(-1)
-        return (divergence * among).sum() / among.sum().clamp(min=1)
+    def chances(old: Tensor, new: Tensor) -> Tensor:
+        return nn.functional.pad(old.softmax(-1), (0, new.shape[-1] - old.shape[-1]))
 
-    either = [torch.stack([logits.same_region, torch.zeros_like(logits.same_region)], -1) for logits in (now, was)]
+    under = (batch.labels[..., :WORD_WIDTH] @ rules.meanings.T > 0.9).float()
+    under = under / under.sum(-1, keepdim=True).clamp(min=1)
+    ruled = under.sum(-1, keepdim=True)
+    affordance = (1 - ruled) * chances(was.affordance, now.affordance) + under @ rules.affordances
+    parted = (under @ rules.apart)[..., None] * (1 - ruled.transpose(1, 2))
+    same = was.same_region.sigmoid() * (1 - torch.maximum(parted, parted.transpose(1, 2)))
+    room = chances(was.room.mean(-2), now.room) * (1 - rules.room_types[was.room.mean(-2).argmax(-1), None])
+    pairs = nn.functional.binary_cross_entropy_with_logits(now.same_region, same, reduction="none")
     return (
-        moved(now.affordance, was.affordance, kept)
-        + 0.5 * moved(now.room.mean(-2), was.room.mean(-2), rooms)
-        + 2 * moved(either[0], either[1], pairs)
+        cross_entropy(now.affordance, affordance * batch.mask[..., None])
+        + 0.5 * cross_entropy(now.room.mean(-2), room)
+        + 4 * weighted_mean(pairs, batch.mask[:, :, None] & batch.mask[:, None])
     )

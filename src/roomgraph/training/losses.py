@@ -14,15 +14,15 @@ SMOOTHING = 0.05
 TEACHERS_SHARE = 0.7
 
 
-def _mean(values: Tensor, weights: Tensor) -> Tensor:
+def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / weights.sum().clamp(min=1)
 
 
-def _cross_entropy(logits: Tensor, target: Tensor, smoothing: float = 0) -> Tensor:
+def cross_entropy(logits: Tensor, target: Tensor, smoothing: float = 0) -> Tensor:
     """The mean over the rows whose target isn't all zero."""
     smoothed = target * (1 - smoothing) + smoothing / target.shape[-1]
     losses = -(logits.float().log_softmax(-1) * smoothed).sum(-1)
-    return _mean(losses, (target.sum(-1) > 0).expand_as(losses))
+    return weighted_mean(losses, (target.sum(-1) > 0).expand_as(losses))
 
 
 def targets(logits: Logits, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -39,8 +39,8 @@ def paper_loss(network: nn.Module, batch: Batch) -> Tensor:
     logits = network(batch.labels, batch.geometry, batch.mask)
     room_target, affordance_target = targets(logits, batch)
     room, region = (
-        _cross_entropy(logits.room, room_target[:, None]),
-        _cross_entropy(logits.affordance, affordance_target),
+        cross_entropy(logits.room, room_target[:, None]),
+        cross_entropy(logits.affordance, affordance_target),
     )
     weight = (room / (room + region + 1e-9)).detach()
     return weight * room + (1 - weight) * region
@@ -68,10 +68,10 @@ def default_loss(network: nn.Module, batch: Batch, teachers: Sequence[nn.Module]
     known = known & ~torch.eye(known.shape[-1], dtype=torch.bool, device=known.device)
     checks = binary_cross_entropy_with_logits(logits.checks.float(), batch.checks.clamp(min=0), reduction="none")
     return (
-        0.5 * _cross_entropy(logits.room, room[:, None], smoothing)
-        + _cross_entropy(logits.affordance, affordance, smoothing)
-        + 2 * _mean(pairs, known)
-        + _mean(checks, batch.checks >= 0)
+        0.5 * cross_entropy(logits.room, room[:, None], smoothing)
+        + cross_entropy(logits.affordance, affordance, smoothing)
+        + 2 * weighted_mean(pairs, known)
+        + weighted_mean(checks, batch.checks >= 0)
     )
 
 
