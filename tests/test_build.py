@@ -136,6 +136,7 @@ def test_the_tables_are_whole_and_the_model_is_small():
     assert all(name == normalize(name) for name in knowledge.things())
     assert {room for t in things for room in t.rooms} <= set(knowledge.room_types())
     assert {holder for t in things for holder in t.holders} <= knowledge.things().keys()
+    assert set(knowledge.aliases().values()) <= knowledge.things().keys()
     assert {t.region for t in things} <= {"", *knowledge.areas()}
     assert sum(file.stat().st_size for file in BUNDLED.iterdir()) < 15e6
 

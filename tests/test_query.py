@@ -22,6 +22,7 @@ from roomgraph.query.text import count_tokens
         ("milk", "kitchen", {"refrigerator", "kitchen counter"}, False),
         ("couch", "living room", {"sofa"}, True),
         ("the fridge", "kitchen", {"refrigerator"}, True),
+        ("telly", "living room", {"tv"}, True),
         ("book", "living room", {"books"}, True),
         ("wash my hands", "bathroom", {"sink"}, False),
         ("somewhere to work", "bedroom", {"desk"}, False),
