@@ -13,6 +13,7 @@ from roomgraph.benchmark.samples import building
 from roomgraph.datasets import generated
 from roomgraph.labels import kind_of, normalize
 from roomgraph.model import BUNDLED
+from roomgraph.model.lexicon import lexicon
 
 seeds = st.integers(100, 10_000)
 
@@ -113,6 +114,12 @@ def test_a_scene_with_nothing_left_says_so():
 )
 def test_kinds_of_label(label, kind):
     assert kind_of(label) == kind
+
+
+@pytest.mark.parametrize("label", ["CounterTop", "ArmChair", "CoffeeMachine", "TVStand"])
+def test_capitals_do_not_change_a_label(label):
+    assert lexicon().read(label).words == lexicon().read(label.upper()).words
+    assert lexicon().read(label).understood
 
 
 def test_affordances_are_own_borrowed_or_empty():

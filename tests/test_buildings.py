@@ -4,9 +4,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import shapely
-from conftest import bathroom, thing
+from conftest import FLAT, bathroom, partition, thing
 
-from roomgraph import Scene, build
+from roomgraph import Scene, build, read
 from roomgraph.datasets import generated
 from roomgraph.evaluation.metrics import adjusted_rand_index
 
@@ -142,6 +142,22 @@ def test_given_rooms_stay_and_strays_join_them():
     graph = build({"objects": [*left, *right, thing("a", "soap", [7.8, 0.25, 1]), thing("b", "towel", [-40, 0, 1])]})
     assert [room.id for room in graph] == [7, "left"]
     assert [graph.room_of(graph.object(id)).id for id in "ab"] == [7, "left"]
+
+
+def test_one_named_room_does_not_swallow_the_house(flat):
+    scene = read(FLAT).to_dict()
+    scene["objects"][40]["room"] = "bath"
+    graph = build(scene)
+    assert partition(graph) == partition(flat)
+    assert graph.room("bath").type == "bathroom"
+
+
+def test_a_bedroom_over_a_bathroom(flat):
+    upstairs = [
+        thing(f"up{o.id}", o.label, np.add(o.center, [0, 0, 2.8]), o.size) for o in flat.objects_in(flat.room("room_4"))
+    ]
+    graph = build({"objects": bathroom() + upstairs})
+    assert [(room.type, room.floor) for room in graph] == [("bathroom", 0), ("bedroom", 1)]
 
 
 @pytest.mark.parametrize("pitch", [1.8, 6])

@@ -57,6 +57,7 @@ def test_corrections_are_not_overwritten_unless_forced(flat, flat_file):
     editor.save(flat_file)
     assert "--force" in run("build", FLAT, "-o", flat_file, ok=False).stderr
     assert roomgraph.load(flat_file).corrected
+    assert "corrections" in run("export", FLAT, "--to", "csv", "-o", flat_file, ok=False).stderr
     run("build", FLAT, "-o", flat_file, "--force")
     assert not roomgraph.load(flat_file).corrected
 
@@ -90,9 +91,24 @@ def test_one_bad_scene_does_not_stop_a_batch(tmp_path):
     assert ids_in(tmp_path / "out.jsonl") == [0, 1, *range(3, 500), "flat"]
 
 
+def test_a_mistyped_input_does_not_shrink_an_earlier_output(tmp_path):
+    (out := tmp_path / "out.jsonl").write_text("earlier")
+    run("build", FLAT, tmp_path / "typo.jsonl", "-o", out, ok=False)
+    assert out.read_text() == "earlier"
+
+
+def test_a_failed_file_does_not_pass_on_its_name(tmp_path):
+    for folder, content in (("a", "{"), ("b", FLAT.read_text())):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "scan.json").write_text(content)
+    run("build", tmp_path / "a", tmp_path / "b", "-o", f"{tmp_path / 'out'}/", ok=False)
+    assert [file.name for file in (tmp_path / "out").iterdir()] == ["scan~2.graph.json"]
+
+
 def test_a_stream_and_a_folder(tmp_path):
     rooms = write_rooms(tmp_path / "rooms.jsonl", 3)
     assert len(run("build", "-", "-o", "-", input=rooms.read_text()).stdout.splitlines()) == 3
+    assert "flat: 5 rooms" in run("build", "-", input=FLAT.read_text()).stdout
     (tmp_path / "sub").mkdir()
     (tmp_path / "sub" / "1.json").write_text(FLAT.read_text())
     for _ in range(2):  # the second run must not take the first one's graphs for scenes

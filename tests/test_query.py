@@ -23,6 +23,10 @@ from roomgraph.query.text import count_tokens
         ("couch", "living room", {"sofa"}, True),
         ("the fridge", "kitchen", {"refrigerator"}, True),
         ("telly", "living room", {"tv"}, True),
+        ("kitchen sink", "kitchen", {"sink"}, True),
+        ("the sink in the bathroom", "bathroom", {"sink"}, True),
+        ("front door", "hallway", {"door"}, True),
+        ("light", "living room", {"floor lamp"}, False),
         ("book", "living room", {"books"}, True),
         ("wash my hands", "bathroom", {"sink"}, False),
         ("somewhere to work", "bedroom", {"desk"}, False),
@@ -39,7 +43,7 @@ def test_a_different_thing_with_the_same_last_word_is_not_it(flat):
     assert not flat.find("paper")[0].seen
 
 
-@pytest.mark.parametrize("query", ["xqzzt", "asdf ghjk", "democracy", "", "???", "the"])
+@pytest.mark.parametrize("query", ["xqzzt", "xyzzy plugh", "garage", "democracy", "", "???", "the"])
 def test_nonsense_finds_nothing(flat, query):
     assert flat.find(query) == []
 

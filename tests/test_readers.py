@@ -133,6 +133,7 @@ def test_bad_input_names_the_file_and_the_cause(tmp_path, content, cause):
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: text.replace(",", ";").replace(".", ","),
         lambda text: text.replace(",", "\t"),
+        lambda text: text.replace("\n", "\n,,[m],[m],[m],m,m,m\n", 1) + "Total,,4.6,3.4,4.4,,,\n",
         lambda text: "Flat 3, scanned today\n,,,\n" + text.replace("\n", "\n,,,,,,,\n\n"),
         lambda text: text.replace("label,x,y,z", "Class, X (m), Y (m), Z (m)").replace("size_", "Size "),
         lambda text: "\n".join(",".join(line.split(",")[::-1]) for line in text.splitlines()),
@@ -207,6 +208,24 @@ def test_a_cloud_with_classes_only_is_split_into_objects(tmp_path):
         ("chair", 3),
         ("desk", 0),
     ]
+
+
+def test_instance_ids_that_start_again_for_each_class(tmp_path):
+    xyz = np.random.default_rng(0).random((200, 3)) + np.repeat([[0, 0, 0], [5, 0, 0]], 100, 0)
+    np.savez(tmp_path / "a.npz", xyz=xyz, ins_label=np.ones(200), sem_label=np.repeat(["bed", "toilet"], 100))
+    assert sorted((o.label, int(o.center[0])) for o in read(tmp_path / "a.npz").objects) == [("bed", 0), ("toilet", 5)]
+
+
+def test_units_in_a_header_and_measures_that_leave_no_doubt(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "name,x (mm),y (mm),z (mm),w (cm),d (cm),h (cm),angle,conf\nbed,1000,0,300,200,160,60,90,40\n"
+    )
+    scene = read(tmp_path / "a.csv")
+    assert (scene.objects[0].center, scene.objects[0].size) == ((1, 0, 0.3), (2, 1.6, 0.6))
+    assert (scene.objects[0].yaw, scene.objects[0].score, scene.transform[0][0]) == pytest.approx(
+        (np.pi / 2, 0.4, 0.001)
+    )
+    assert read(tmp_path / "a.csv", units="mm") == scene
 
 
 def test_an_npz_cannot_run_code_or_fill_memory(tmp_path):

@@ -35,7 +35,7 @@ def test_real_bathrooms(shared, scan):
     ("path", "count", "room_type"),
     [
         ("3rscan/0a4b8ef6-a83a-21f2-8672-dce34dd0d7ca", 30, "bedroom"),
-        ("scannet/scene0000_00", 67, "studio"),
+        ("scannet/scene0000_00", 67, "studio and bathroom"),
         ("ai2thor/FloorPlan1.json", 77, "kitchen"),
         ("ai2thor/FloorPlan301.json", 54, "bedroom"),
         ("conceptgraphs/obj_json_lab.json", 51, "office"),
@@ -47,7 +47,7 @@ def test_real_bathrooms(shared, scan):
 def test_real_rooms(shared, path, count, room_type):
     graph = build(read(shared / "formats" / path))
     assert len(graph.objects) + len(graph.structure) + len(graph.skipped) == count
-    assert [room.type for room in graph] == [room_type]
+    assert [room.type for room in graph] == room_type.split(" and ")
 
 
 @pytest.mark.parametrize("path", ["pcd/tabletop.pcd", "spark_dsg/apartment_dsg.json"])

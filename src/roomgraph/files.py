@@ -54,10 +54,10 @@ def numbered_lines(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
             yield number, line
 
 
-def convert(data: object, kind: type[T]) -> T:
-    """Check plain data against a type."""
+def convert(data: object, kind: type[T], strict: bool = True) -> T:
+    """Check plain data against a type. Unless `strict`, "1.5" is a number and 17.0 an integer."""
     try:
-        return msgspec.convert(data, kind)
+        return msgspec.convert(data, kind, strict=strict)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise RoomgraphError(str(error).replace("`$.", "`")) from None
 

@@ -78,7 +78,7 @@ class Structure(Box, frozen=True, omit_defaults=True):
 
 class Skipped(Struct, frozen=True, omit_defaults=True, kw_only=True):
     id: Id
-    label: str = ""
+    label: str
     reason: str
     center: Vec3 | None = None
 

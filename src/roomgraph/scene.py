@@ -41,8 +41,9 @@ def check_finite(owner: object, name: str, numbers: Sequence[float] | None) -> N
 
 
 def check_unique(ids: Sequence[Id], what: str) -> None:
-    if len(set(ids)) < len(ids):
-        raise RoomgraphError(f"two {what} have the id {Counter(ids).most_common(1)[0][0]!r}")
+    """1 and "1" count as one id, since many formats can't tell them apart."""
+    if len(set(map(str, ids))) < len(ids):
+        raise RoomgraphError(f"two {what} have the id {Counter(map(str, ids)).most_common(1)[0][0]}")
 
 
 class Box(Struct, frozen=True, omit_defaults=True):
@@ -123,7 +124,7 @@ class Scene(Struct, frozen=True, omit_defaults=True, kw_only=True):
         for item in objects if isinstance(objects, list | tuple) else ():
             if isinstance(item, dict) and not isinstance(label := item.get("label", ""), str | list | dict):
                 item["label"] = "" if label is None else str(label)  # a class number, or none
-        return files.convert(data, cls)
+        return files.convert(data, cls, strict=False)
 
     @classmethod
     def from_points(

@@ -14,15 +14,15 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from roomgraph import files
-from roomgraph.cli.console import STANDARD_OUTPUT, complain, print_bytes
-from roomgraph.cli.job import Job, refuse_to_lose_corrections
+from roomgraph.cli.console import STANDARD_OUTPUT, complain, guard, print_bytes
+from roomgraph.cli.job import Job
 from roomgraph.cli.workers import in_order
 from roomgraph.errors import RoomgraphError, blaming
 from roomgraph.graph import is_graph
 from roomgraph.labels import one_line
 from roomgraph.model import BUNDLED
 from roomgraph.readers.many import STANDARD_INPUT
-from roomgraph.readers.source import Options, Source
+from roomgraph.readers.source import Options, Source, name_of_path
 
 CHUNK_BYTES = 100_000
 FAILED = b"!"
@@ -30,7 +30,8 @@ Item = Source | RoomgraphError
 
 
 class Result(NamedTuple):
-    name: str
+    name: str | Path
+    """The id of a line's scene, or the path of a file that is one scene."""
     line: bytes
     """The graph, its tree, or FAILED and the error."""
 
@@ -44,13 +45,18 @@ def _work(job: Job, as_tree: bool, chunk: list[Item]) -> list[Result]:
     for item in chunk:
         try:
             graph = job.build(item)
-            name = (
-                item.path.stem if isinstance(item, Source) and not item.line and item.path.is_file() else str(graph.id)
-            )
+            name = item.path if isinstance(item, Source) and not item.number else str(graph.id)
             results.append(Result(name, f" {graph}\n".encode() if as_tree else graph.to_json()))
         except RoomgraphError as error:
             results.append(Result("", _failure(error)))
     return results
+
+
+def _file_name(name: str, taken: Counter[str]) -> str:
+    """A safe name that no earlier scene has."""
+    name = re.sub(r"[^\w.-]", "_", name).lstrip(".")[:60] or "scene"
+    taken[name.casefold()] += 1
+    return f"{name}~{number}" if (number := taken[name.casefold()]) > 1 else name
 
 
 def _chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
@@ -59,8 +65,8 @@ def _chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
     for item in items:
         chunk.append(item)
         size += (
-            len(item.line[1]) + 100
-            if isinstance(item, Source) and item.line and item.path != STANDARD_INPUT
+            len(item.content or b"") + 100
+            if isinstance(item, Source) and item.number and item.path != STANDARD_INPUT
             else CHUNK_BYTES
         )
         if size >= CHUNK_BYTES:
@@ -74,7 +80,9 @@ def _chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
 class Batch:
     job: Job
     options: Options
+    paths: list[Path]
     inputs: list[Path]
+    """The scenes' paths, and the other files that are read."""
     out: Path | None
     to_folder: bool
     force: bool
@@ -132,32 +140,33 @@ class Batch:
         return journal
 
     def _record(self, journal: Path, out: Path, items: Iterable[Item], jobs: int | None) -> None:
-        """A line for each scene: its graph (its file's name, for a folder), or its error."""
-        names: Counter[str] = Counter()
+        """A line for each scene: its graph (for a folder, only the name that a line's scene took), or its error."""
+        # Files are named beforehand, so that one which fails doesn't pass its name to the next.
+        taken: Counter[str] = Counter()
+        own = [path for path in self.paths if path.suffix.lower() not in (".jsonl", ".ndjson")]
+        names = {path: _file_name(name_of_path(path), taken) for path in own if self.to_folder}
         with journal.open("a+b") as stream:
             stream.seek(0)
             whole = 0
             for line in stream:
                 if line.endswith(b"\n"):
                     whole += len(line)
-                    if self._count(line) and self.to_folder:
-                        names[line.decode().strip().casefold()] += 1
+                    if self._count(line) and self.to_folder and line.strip():
+                        _file_name(line.decode().strip(), taken)
             stream.truncate(whole)
             for name, line in self._results(islice(items, self.built + self.failed, None), jobs):
                 if self.to_folder and not line.startswith(FAILED):
-                    line = self._save(out, name, line, names)
+                    file = names[name] if isinstance(name, Path) else _file_name(name, taken)
+                    note = "" if isinstance(name, Path) else file.partition("~")[0]
+                    line = self._save(out / f"{file}.graph.json", line) or f"{note}\n".encode()
                 self._count(line)
                 stream.write(line)
 
-    def _save(self, folder: Path, name: str, graph: bytes, names: Counter[str]) -> bytes:
-        name = re.sub(r"[^\w.-]", "_", name).lstrip(".")[:60] or "scene"
-        names[name.casefold()] += 1
-        path = folder / f"{name}{f'~{n}' if (n := names[name.casefold()]) > 1 else ''}.graph.json"
+    def _save(self, path: Path, graph: bytes) -> bytes | None:
+        """Gives the failure, if it may not be written."""
         try:
-            refuse_to_lose_corrections(path, self.force)
-            if not is_graph(path):
-                files.refuse_to_replace(path, self.inputs)
+            guard(path, [] if is_graph(path) else self.inputs, self.force)
         except RoomgraphError as error:
             return _failure(error)
         files.write(path, graph)
-        return name.encode() + b"\n"
+        return None

@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from roomgraph import files, readers
+from roomgraph import readers
 from roomgraph.cli import options
-from roomgraph.cli.console import STANDARD_OUTPUT, print_bytes
-from roomgraph.cli.job import Job, all_sources, refuse_to_lose_corrections
+from roomgraph.cli.console import STANDARD_OUTPUT, guard, print_bytes
+from roomgraph.cli.job import Job, all_sources
 from roomgraph.errors import RoomgraphError
 from roomgraph.graph import is_graph
 from roomgraph.readers.many import STANDARD_INPUT, scene_paths
@@ -56,8 +56,12 @@ def build(
     target, needed = Path(out) if out else None, [*paths, *filter(None, (labels, model))]
     to_folder = bool(out and target and target != STANDARD_OUTPUT and (out.endswith(("/", os.sep)) or target.is_dir()))
     if target and target != STANDARD_OUTPUT and not to_folder:
-        refuse_to_lose_corrections(target, force)
-        files.refuse_to_replace(target, [path for path in needed if path.is_file()] if is_graph(target) else needed)
+        # An earlier graph inside a scan's folder is not one of the scan's files.
+        guard(target, [path for path in needed if path.is_file()] if is_graph(target) else needed, force)
+        if target.suffix.lower() in (".csv", ".tsv", ".png", ".svg", ".pdf", ".html"):
+            raise RoomgraphError(f"{target}: build writes JSON; `export`, `plot` and `view` write other formats")
+        if target.is_file() and (absent := [p for p in paths if p != STANDARD_INPUT and not p.exists()]):
+            raise RoomgraphError(f"{absent[0]}: no such file, so {target} is left as it was")
 
     sources = all_sources(paths, given)
     first = [] if STANDARD_INPUT in paths else list(islice(sources, 2))
@@ -74,6 +78,6 @@ def build(
     if first and target and not to_folder and target.suffix.lower() == ".json":
         raise RoomgraphError(f"{target}: there are many scenes; write them to a .jsonl file, or to a folder/")
     job.model()  # a bad model is one error, not one for each scene
-    if batch.Batch(job, given, needed, target, to_folder, force).run(chain(first, sources), jobs):
+    if batch.Batch(job, given, paths, needed, target, to_folder, force).run(chain(first, sources), jobs):
         raise typer.Exit(1)
     return None

@@ -7,6 +7,8 @@ from pathlib import Path
 import msgspec
 
 from roomgraph import files
+from roomgraph.errors import RoomgraphError
+from roomgraph.graph import holds_corrections
 from roomgraph.labels import one_line
 
 STANDARD_OUTPUT = Path("-")
@@ -25,9 +27,17 @@ def print_json(data: object) -> None:
     print_bytes(msgspec.json.format(msgspec.json.encode(data), indent=1) + b"\n")
 
 
+def guard(out: Path, inputs: Iterable[Path | None], force: bool | None = None) -> None:
+    """Refuse to overwrite an input, or corrections. `force` is None for a command that has no such option."""
+    files.refuse_to_replace(out, filter(None, inputs))
+    if not force and holds_corrections(out):
+        advice = "choose another name" + ", or overwrite them with --force" * (force is not None)
+        raise RoomgraphError(f"{out}: it holds corrections; {advice}")
+
+
 def deliver(content: bytes, out: Path, inputs: Iterable[Path | None]) -> None:
     if out == STANDARD_OUTPUT:
         print_bytes(content)
     else:
-        files.refuse_to_replace(out, filter(None, inputs))
+        guard(out, inputs)
         files.write(out, content)

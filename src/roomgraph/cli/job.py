@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from roomgraph.errors import RoomgraphError, blaming
-from roomgraph.graph import SceneGraph, holds_corrections
+from roomgraph.graph import SceneGraph
 from roomgraph.model.rooms import Model, load_model
 from roomgraph.readers import read_source
 from roomgraph.readers.many import sources
@@ -40,8 +40,3 @@ def all_sources(paths: Iterable[Path], given: Options) -> Iterator[Source | Room
             yield from sources(path, given)
         except RoomgraphError as error:
             yield error
-
-
-def refuse_to_lose_corrections(path: Path, force: bool) -> None:
-    if not force and holds_corrections(path):
-        raise RoomgraphError(f"{path}: it holds corrections; choose another name, or overwrite them with --force")

@@ -181,9 +181,8 @@ def dataset(
     }
     if name.lower() not in converters:
         raise unknown_choice("data set", name, converters)
-    files.refuse_to_replace(
-        out, [*[root] * root.is_file(), *(splits or []), *(paper_splits or []), *filter(None, [label_table, classes])]
-    )
+    if out.suffix.lower() != ".jsonl":  # no file of these data sets is, so none can be overwritten
+        raise RoomgraphError(f"{out}: the output is JSONL, so its name must end in .jsonl")
     written = unsplit = 0
     with files.replacing(out) as stream:
         for room, more in tqdm(converters[name.lower()](), unit=" rooms", disable=None, leave=False):

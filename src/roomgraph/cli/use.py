@@ -7,13 +7,17 @@ import typer
 from typer import Argument, Option
 
 from roomgraph import export as exports
-from roomgraph import files, readers
+from roomgraph import readers
 from roomgraph.cli import options
-from roomgraph.cli.console import STANDARD_OUTPUT, deliver, print_json
+from roomgraph.cli.console import STANDARD_OUTPUT, deliver, guard, print_json
 from roomgraph.cli.job import Job
 from roomgraph.errors import RoomgraphError, blaming
-from roomgraph.graph import SceneGraph, holds_corrections, is_graph, load
+from roomgraph.graph import SceneGraph, is_graph, load
 from roomgraph.labels import one_line
+from roomgraph.query import ask as asking
+from roomgraph.query.ask import BUDGET
+from roomgraph.query.chat import connect
+from roomgraph.query.text import describe
 from roomgraph.readers.formats import is_jsonl
 from roomgraph.readers.source import Source
 from roomgraph.understand.selection import MIN_SCORE
@@ -30,7 +34,11 @@ def open_graph(source: Source | Path, job: Job | None = None) -> tuple[SceneGrap
         is_json = source.path.is_file() and source.head.lstrip().startswith(b"{")
         if is_json and not is_jsonl(source) and source.json.get("format") == "roomgraph":
             return SceneGraph.from_dict(source.json), False
-    return (job or Job()).build(source), True
+    try:
+        return (job or Job()).build(source), True
+    except RoomgraphError as error:
+        hint = " (in `roomgraph build`, which makes the graph to give here)" * (not job and " --" in str(error))
+        raise RoomgraphError(f"{error}{hint}") from None
 
 
 @commands.command()
@@ -68,15 +76,11 @@ def ask(
         str | None,
         Option("--llm", "--model", help="The language model's name there.", envvar="ROOMGRAPH_LLM", metavar="NAME"),
     ] = None,
-    budget: Annotated[int, Option(help="The most tokens of the graph to send.")] = 4000,
+    budget: Annotated[int, Option(help="The most tokens of the graph to send.")] = BUDGET,
     timeout: options.Timeout = 60,
     max_tokens: options.MaxTokens = None,
 ) -> None:
     """Ask a language model about the graph. A key, if one is needed, comes from ROOMGRAPH_API_KEY."""
-    from roomgraph.query import ask as asking
-    from roomgraph.query.chat import connect
-    from roomgraph.query.text import describe
-
     chat = connect(endpoint, llm, timeout, max_tokens)
     reply = asking.ask(open_graph(graph)[0], question, chat, budget)
     lines = reply.text.splitlines()
@@ -131,10 +135,7 @@ def view(
         return deliver(as_html(opened, cloud).encode(), html, [graph, points, labels])
     target = out or (Path(f"{source.name}.graph.json") if is_scan else graph)
     if is_scan or target.resolve() != graph.resolve():
-        if holds_corrections(target):
-            raise RoomgraphError(f"{target}: it holds corrections; view that file, or name another with -o")
-        if not is_graph(target):
-            files.refuse_to_replace(target, filter(None, [graph, points, labels]))
+        guard(target, [] if is_graph(target) else [graph, points, labels])
     viewer = Viewer(opened, target, cloud, host, port)
     print(f"Open {viewer.url} in a browser. Save writes {target}. Ctrl-C stops.", flush=True)
     viewer.server.sleep_forever()

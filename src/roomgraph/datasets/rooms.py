@@ -89,7 +89,9 @@ def read_rooms(
                     objects = tuple(structs.replace(o, label=str(label)) for o, label in named if label is not None)
                     scene = structs.replace(scene, objects=objects)
                 split = files.convert({"split": data.get(split_field)}, _Header).split
-                rooms.append(LabelledRoom(scene, truth, header.place or room_id, split, extras))
+                rooms.append(
+                    LabelledRoom(scene, truth, room_id if header.place is None else header.place, split, extras)
+                )
     if not any(room.scene.objects for room in rooms):
         raise RoomgraphError(f"{', '.join(map(str, paths))}: no room has an object with a `{label_field}`")
     return rooms
@@ -124,6 +126,13 @@ def hold_out(rooms: Sequence[LabelledRoom], share: float, seed: int) -> tuple[li
     places = list(dict.fromkeys(room.place for room in rooms))
     held = set(random.Random(seed).sample(places, int(share * len(places))))
     return [room for room in rooms if room.place not in held], [room for room in rooms if room.place in held]
+
+
+def buildings(rooms: Sequence[LabelledRoom]) -> list[list[LabelledRoom]]:
+    """The houses, and then each other room as a building of its own."""
+    whole = houses(rooms)
+    in_houses = {id(room) for house in whole for room in house}
+    return whole + [[room] for room in rooms if id(room) not in in_houses]
 
 
 def houses(rooms: Sequence[LabelledRoom]) -> list[list[LabelledRoom]]:

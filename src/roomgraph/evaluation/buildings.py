@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import structs
 
-from roomgraph.datasets.rooms import LabelledRoom, houses
+from roomgraph.datasets.rooms import LabelledRoom, buildings, houses
 from roomgraph.evaluation.metrics import adjusted_rand_index, percent, same_type
 from roomgraph.labels import kind_of
 from roomgraph.model.rooms import Model
@@ -33,8 +33,7 @@ def evaluate_buildings(rooms: Sequence[LabelledRoom], model: Model) -> dict[str,
         indices.append(adjusted_rand_index([true.scene.id for true, _ in pairs], [found.id for _, found in pairs]))
         classes = model.card.room_types
         typed += [same_type(t, found.type, classes) for true, found in pairs if (t := true.truth.room_type)]
-    in_houses = {id(room) for house in houses(rooms) for room in house}
-    alone = [room.scene for room in rooms if id(room) not in in_houses and room.truth.room_type != "Apartment"]
+    alone = [room.scene for room, *others in buildings(rooms) if not others and room.truth.room_type != "Apartment"]
     whole = [len(build(structs.replace(s, up_known=True, units_known=True), model=model).rooms) <= 1 for s in alone]
     return {
         "houses": len(indices),

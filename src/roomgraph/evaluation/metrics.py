@@ -25,7 +25,7 @@ def evaluate(predictor: Predictor, rooms: Sequence[LabelledRoom], classes: Colle
 
 
 def score(truths: Sequence[Answer], answers: Sequence[Answer], classes: Collection[str] = ()) -> dict[str, Any]:
-    classes = set(classes) or {answer.room_type for answer in answers if answer.room_type}
+    classes = set(classes) or _own_types(answers)
     rooms: Confusion = Counter()
     objects: Confusion = Counter()
     room_bets, object_bets, per_room = [], [], []
@@ -35,22 +35,28 @@ def score(truths: Sequence[Answer], answers: Sequence[Answer], classes: Collecti
             true_type, predicted = _comparable(truth.room_type, answer.room_type, classes)
             rooms[true_type, predicted] += 1
             room_bets.append((answer.confidence, true_type == predicted))
-        region_of = {member: region for region in answer.regions for member in region.objects}
-        found = [(true, region_of.get(member)) for true in truth.regions for member in true.objects]
-        if not found:
+        number_of = {member: number for number, region in enumerate(answer.regions) for member in region.objects}
+        shared = Counter((t, number_of.get(member)) for t, true in enumerate(truth.regions) for member in true.objects)
+        if not shared:
             continue
-        named = [(true.affordance, region.affordance if region else None) for true, region in found]
-        objects.update(named)
-        per_room.append(sum(a == b for a, b in named) / len(named))
-        object_bets += [(r.confidence, r.affordance == true.affordance) for true, r in found if r]
-        shared = Counter((true, region) for true, region in found if region)
-        sizes = Counter(region for _, region in found if region)
-        pairs += [_pairs(shared.values()), _pairs(len(true.objects) for true in truth.regions), _pairs(sizes.values())]
-        matches = [
-            true.affordance == region.affordance and both / (len(true.objects) + sizes[region] - both) > 0.5
-            for (true, region), both in shared.items()
-        ]
-        wholes += [sum(matches), sum(bool(true.objects) for true in truth.regions), len(sizes)]
+        sizes: Counter[int] = Counter()
+        right = 0
+        for (t, p), both in shared.items():
+            affordance, said = truth.regions[t].affordance, None if p is None else answer.regions[p].affordance
+            objects[affordance, said] += both
+            right += both * (affordance == said)
+            if p is not None:
+                sizes[p] += both
+                object_bets += [(answer.regions[p].confidence, affordance == said)] * both
+        per_room.append(right / shared.total())
+        overlaps = [(truth.regions[t], p, both) for (t, p), both in shared.items() if p is not None]
+        true_sizes = [len(true.objects) for true in truth.regions if true.objects]
+        pairs += [_pairs(both for _, _, both in overlaps), _pairs(true_sizes), _pairs(sizes.values())]
+        matches = sum(
+            true.affordance == answer.regions[p].affordance and both / (len(true.objects) + sizes[p] - both) > 0.5
+            for true, p, both in overlaps
+        )
+        wholes += [matches, len(true_sizes), len(sizes)]
     room_iou, region_iou = _iou(rooms), _iou(objects)
     return {
         "rooms": rooms.total(),
@@ -69,6 +75,12 @@ def score(truths: Sequence[Answer], answers: Sequence[Answer], classes: Collecti
         "room_confusion": [[*pair, count] for pair, count in rooms.most_common()],
         "region_confusion": [[*pair, count] for pair, count in objects.most_common()],
     }
+
+
+def _own_types(answers: Sequence[Answer]) -> set[str]:
+    """A predictor's types, if it speaks in a data set's own. A stray word among the standard ones doesn't count."""
+    said = [answer.room_type for answer in answers if answer.room_type]
+    return set(said) if sum(name not in knowledge.room_types() for name in said) > 0.15 * len(said) else set()
 
 
 def same_type(true: str, predicted: str | None, classes: Collection[str]) -> bool:

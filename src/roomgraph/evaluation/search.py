@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from roomgraph import knowledge
-from roomgraph.datasets.rooms import LabelledRoom, houses
+from roomgraph.datasets.rooms import LabelledRoom, buildings
 from roomgraph.evaluation.metrics import percent
 from roomgraph.graph import Object, SceneGraph
 from roomgraph.labels import kind_of, normalize
@@ -40,9 +40,7 @@ def is_portable(o: SceneObject, room: LabelledRoom) -> bool:
 
 
 def hunts(rooms: Sequence[LabelledRoom], model: Model) -> Iterator[Hunt]:
-    whole = houses(rooms)
-    in_houses = {id(room) for house in whole for room in house}
-    for parts in (*whole, *([room] for room in rooms if id(room) not in in_houses)):
+    for parts in buildings(rooms):
         left: dict[Id, SceneObject] = {}
         found: dict[str, tuple[set[Id], set[Id]]] = defaultdict(lambda: (set(), set()))
         for room in parts:

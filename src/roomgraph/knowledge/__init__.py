@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from roomgraph.labels import normalize
+from roomgraph.labels import normalize, squeezed
 
 
 class Area(NamedTuple):
@@ -56,20 +56,16 @@ def room_types() -> tuple[str, ...]:
 
 def standard_types(name: str) -> tuple[str, ...]:
     """Which of the 24 types a data set's own type may mean."""
-    return _standard_types().get(_squeezed(name), ())
+    return _standard_types().get(squeezed(name), ())
 
 
 @cache
 def _standard_types() -> dict[str, tuple[str, ...]]:
     meanings: dict[str, tuple[str, ...]] = {}
     for standard, others in table("room_types.txt"):
-        for name in {_squeezed(name) for name in (standard, *items(others))}:
+        for name in {squeezed(name) for name in (standard, *items(others))}:
             meanings[name] = (*meanings.get(name, ()), standard)
     return meanings
-
-
-def _squeezed(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
 
 
 @cache
@@ -104,6 +100,12 @@ def usual_name(label: str) -> str:
 def thing_named(label: str) -> Thing | None:
     name = usual_name(label)
     return next((things()[form] for form in (name, *singulars(name), name + "s") if form in things()), None)
+
+
+def is_small(label: str) -> bool:
+    """Whether it is a thing that is always on or in something else."""
+    thing = thing_named(label)
+    return thing is not None and not thing.region
 
 
 def roomplan_class(label: str) -> str | None:

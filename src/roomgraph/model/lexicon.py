@@ -25,6 +25,10 @@ class Reading(NamedTuple):
     """(LABEL_WIDTH,): the whole phrase, its head noun, and the share of words that are known."""
     understood: bool
 
+    @property
+    def known_share(self) -> float:
+        return float(self.vector[-1])
+
 
 class Lexicon:
     """Words in order of use: the first `household` of them name things, and only those are offered as corrections."""
@@ -46,7 +50,11 @@ class Lexicon:
         return self.encode(labels)[:, :WORD_WIDTH]
 
     def _read(self, label: str) -> Reading:
-        words = tuple(part for word in usual_name(label).split() for part in self._mend(word)) or ("",)
+        # Capitals are a last resort for finding the words, so that "ArmChair" and "ARMCHAIR" read alike.
+        for spelling in (label.casefold(), label):
+            words = tuple(part for word in usual_name(spelling).split() for part in self._mend(word)) or ("",)
+            if all(word in self.rows for word in words):
+                break
         known = np.array([word in self.rows for word in words])
         vectors = np.array([self._vector(word) for word in words])
         # The head noun is the last word ("table lamp"), unless a phrase follows it ("box of tissues").

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from roomgraph import knowledge
 from roomgraph.graph import Object, Room, SceneGraph
 from roomgraph.model.features import Boxes
 from roomgraph.model.search import SearchModel, type_chances
@@ -33,6 +34,8 @@ class Places:
                 holders.append(holder_vectors)
                 sizes.append(len(members))
         self.rooms, self.holders = np.array(rooms), np.concatenate(holders)
+        # Training hides most small things, so the model has seldom learned that they hold nothing.
+        self.unlikely = np.array([3.0 * knowledge.is_small(o.label) for o in self.objects])
         self.room_of = np.repeat(np.arange(len(sizes)), sizes)
 
     def _vectors(self, room: Room, objects: tuple[Object, ...]) -> Iterator[tuple[list[Object], list[np.ndarray]]]:
@@ -45,7 +48,7 @@ class Places:
         """The likeliest holder in the likeliest room, then the others by their chance."""
         for_rooms, for_holders = self.model.thing(thing)
         room_chance = _shares(self.rooms @ for_rooms)
-        within = _shares(self.holders @ for_holders)
+        within = _shares(self.holders @ for_holders - self.unlikely)
         within /= np.bincount(self.room_of, within)[self.room_of]
         chance = room_chance[self.room_of] * within
         # A room with one shelf must not outrank the likelier room merely because that one has several.

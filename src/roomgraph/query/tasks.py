@@ -1,7 +1,7 @@
 """Where to do something, from the affordances of regions and objects."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,80 +9,8 @@ import numpy as np
 from roomgraph import knowledge
 from roomgraph.graph import Object, SceneGraph
 from roomgraph.model.lexicon import lexicon
+from roomgraph.query.wording import content_words
 
-FILLER = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "my",
-        "our",
-        "your",
-        "his",
-        "her",
-        "their",
-        "its",
-        "some",
-        "any",
-        "i",
-        "we",
-        "me",
-        "you",
-        "is",
-        "are",
-        "am",
-        "be",
-        "was",
-        "s",
-        "m",
-        "d",
-        "ll",
-        "do",
-        "does",
-        "did",
-        "can",
-        "could",
-        "should",
-        "would",
-        "will",
-        "may",
-        "might",
-        "where",
-        "wheres",
-        "what",
-        "which",
-        "to",
-        "for",
-        "of",
-        "on",
-        "in",
-        "at",
-        "with",
-        "and",
-        "please",
-        "find",
-        "locate",
-        "need",
-        "want",
-        "like",
-        "somewhere",
-        "someplace",
-        "place",
-        "spot",
-        "area",
-        "good",
-        "have",
-        "has",
-        "there",
-        "it",
-        "this",
-        "that",
-        "oneself",
-        "myself",
-        "left",
-        "put",
-    ]
-)
 FIT = 0.62
 
 
@@ -90,26 +18,6 @@ class Match(NamedTuple):
     object: Object
     fit: float
     purpose: str
-
-
-def content_words(text: str) -> list[str]:
-    return [word for word in lexicon().read(text).words if word not in FILLER]
-
-
-@cache
-def known_tasks() -> frozenset[str]:
-    return frozenset(task for area in knowledge.areas().values() for task in area.tasks)
-
-
-@cache
-def verbs() -> frozenset[str]:
-    """Words that begin a task."""
-    tasks = {task.split()[0] for task in known_tasks()}
-    gerunds = {use.split()[0] for thing in knowledge.things().values() for use in thing.affordances}
-    stems = {word.removesuffix("ing") for word in gerunds if word.endswith("ing")}
-    return frozenset(
-        tasks | gerunds | stems | {stem + "e" for stem in stems} | {s[:-1] for s in stems if s[-1] == s[-2]}
-    )
 
 
 @lru_cache(maxsize=4096)

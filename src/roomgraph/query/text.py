@@ -9,7 +9,7 @@ from itertools import pairwise
 from roomgraph.errors import RoomgraphError
 from roomgraph.graph import DOUBT, Object, Region, Room, SceneGraph
 from roomgraph.labels import normalize, one_line
-from roomgraph.query.tasks import FILLER
+from roomgraph.query.wording import FILLER
 from roomgraph.scene import Box
 
 _TOKEN = re.compile(r"[A-Za-z]{1,5}|[^ ]| (?![A-Za-z])", re.S)

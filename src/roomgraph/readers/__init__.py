@@ -10,7 +10,7 @@ import numpy as np
 from roomgraph.errors import RoomgraphError, blaming, unknown_choice
 from roomgraph.files import StrPath
 from roomgraph.readers.formats import FORMATS, recognize
-from roomgraph.readers.frames import frame_of, in_frame
+from roomgraph.readers.frames import frame_of, in_frame, in_usual_measures
 from roomgraph.readers.names import name_objects, read_names
 from roomgraph.readers.source import Options, Source
 from roomgraph.scene import Scene
@@ -71,4 +71,4 @@ def read_source(source: Source) -> Scene:
         scene: Scene = import_module(f"{__name__}.{kind.module}").read(source)
         frame = frame_of(None, given.units) if kind.up else given.frame
         scene = in_frame(scene, frame, up_known=bool(kind.up or given.up), units_known=bool(kind.metric or given.units))
-        return name_objects(scene, given.names)
+        return name_objects(in_usual_measures(scene), given.names)

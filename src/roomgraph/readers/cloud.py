@@ -4,56 +4,32 @@ import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from msgspec import structs
 
 from roomgraph.errors import RoomgraphError, unknown_choice
+from roomgraph.labels import squeezed
 from roomgraph.readers.names import name_of
-from roomgraph.readers.points import Coded, coded, labels_of, reduce
+from roomgraph.readers.points import Coded, coded, labelled, reduce
 from roomgraph.readers.source import Source
 from roomgraph.scene import Scene
 
-# Without case, punctuation, CloudCompare's "scalar" or a plural's s.
-INSTANCE_FIELDS = [
-    "instance",
-    "instanceid",
-    "instancelabel",
-    "objectid",
-    "object",
-    "inst",
-    "insid",
-    "segment",
-    "segmentid",
-    "cluster",
-    "clusterid",
-]
-CLASS_FIELDS = [
-    "class",
-    "classid",
-    "semantic",
-    "semanticid",
-    "semanticlabel",
-    "semanticclass",
-    "category",
-    "categoryid",
-    "label",
-    "labelid",
-    "classification",
-    "sem",
-]
+# Patterns for the usual names, best first.
+INSTANCE_FIELDS = [r"ins(t(ance)?)?(id|label|gt)?", r"obj(ect)?(id)?", r"(segment|cluster)(id)?"]
+CLASS_FIELDS = [r"class(id)?", r"sem(antic)?(id|label|class|gt\d*)?", r"category(id)?", r"label(id)?", "classification"]
 LINK = 0.3  # metres: cells of this size that touch belong to one object
 
 Fields = Mapping[str, np.ndarray]
 
 
 def field_named(fields: Fields, usual: Sequence[str], chosen: str | None = None) -> np.ndarray | None:
-    def key(name: str) -> str:
-        return re.sub(r"^scalar|[\W_]|(?<!s)s$", "", name.lower()).replace("classe", "class")
-
-    by_key = {key(name): column for name, column in fields.items()}
+    """Names are compared without case, punctuation, CloudCompare's "scalar" or a plural's s."""
+    by_key = {squeezed(name).removeprefix("scalar"): column for name, column in fields.items()}
     if chosen is None:
-        return next((by_key[name] for name in usual if name in by_key), None)
-    if key(chosen) not in by_key:
+        matches = (column for name in usual for key, column in by_key.items() if re.fullmatch(f"({name})(e?s)?", key))
+        return next(matches, None)
+    if (key := squeezed(chosen).removeprefix("scalar")) not in by_key:
         raise unknown_choice("field", chosen, fields)
-    return fields.get(chosen, by_key[key(chosen)])
+    return fields.get(chosen, by_key[key])
 
 
 def axes_of(fields: Fields) -> list[np.ndarray]:
@@ -82,12 +58,18 @@ def scene_from_fields(source: Source, fields: Fields, own_names: Mapping[str, st
     if instance is None or label is None:
         classes = [str(value) for value in instances.values]
     else:
-        classes = labels_of(instances, label)
+        instances, classes = labelled(instances, label)
     labels = [name_of(text, names) for text in classes]
     if instance is None:
         instances, parents = _separate(axes, instances, LINK / np.abs(options.frame).max())
         labels = [labels[parent] for parent in parents]
-    return reduce(axes, instances, labels, source.name, options.frame)
+    scene = reduce(axes, instances, labels, source.name, options.frame)
+    if instance is not None and label is not None:
+        return scene
+    missing = "instance" if instance is None else "class"
+    outcome = "classes were split by distance" if instance is None else "the instances' own numbers were named"
+    note = f"no {missing} field was found among {', '.join(fields)}, so {outcome}; --{missing}-field can name one"
+    return structs.replace(scene, notes=(*scene.notes, note))
 
 
 def _separate(axes: Sequence[np.ndarray], classes: Coded, cell: float) -> tuple[Coded, list[int]]:

@@ -52,14 +52,14 @@ def folder_format(folder: Path) -> str | None:
 
 
 def recognize(source: Source) -> str:
-    if not source.line and source.path.is_dir():
+    if source.content is None and source.path.is_dir():
         if name := folder_format(source.path):
             return name
         raise RoomgraphError("not a 3RScan folder (semseg.v2.json) or a ScanNet folder (*.aggregation.json)")
     head = _start(source)
     if not head:
         raise RoomgraphError("the file is empty")
-    if source.line or re.match(rb'\{\s*("|\}|$)|\[\s*([\[\]{]|$)', head) or source.path.suffix.lower() == ".json":
+    if source.number or re.match(rb'\{\s*("|\}|$)|\[\s*([\[\]{]|$)', head) or source.path.suffix.lower() == ".json":
         return _json_format(source)
     return next((name for name, kind in FORMATS.items() if kind.start and re.match(kind.start, head[:4096])), "table")
 
@@ -77,7 +77,7 @@ def _start(source: Source) -> bytes:
 
 
 def _json_format(source: Source) -> str:
-    if not source.line and is_jsonl(source) and "\n" in source.text.strip():
+    if not source.number and is_jsonl(source) and "\n" in source.text.strip():
         raise RoomgraphError("it holds a scene on each line; in Python, use read_all")
     top = _first(source.json)
     if not isinstance(top, dict):

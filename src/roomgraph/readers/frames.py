@@ -67,6 +67,18 @@ def in_frame(scene: Scene, frame: np.ndarray, up_known: bool, units_known: bool)
     return structs.replace(scene, objects=tuple(objects), room_marks=tuple(marks), transform=transform)
 
 
+def in_usual_measures(scene: Scene) -> Scene:
+    """Yaws in degrees become radians, and scores in percent fractions, where their size leaves no doubt."""
+    in_degrees = any(o.yaw and abs(o.yaw) > 4 * math.pi for o in scene.objects)
+    in_percent = any(o.score and 2 < o.score <= 100 for o in scene.objects)
+    if not in_degrees and not in_percent:
+        return scene
+    turn, share = math.pi / 180 if in_degrees else 1, 0.01 if in_percent else 1
+    objects = (structs.replace(o, yaw=o.yaw and o.yaw * turn, score=o.score and o.score * share) for o in scene.objects)
+    notes = ["yaws were read as degrees"] * in_degrees + ["scores were read as percent"] * in_percent
+    return structs.replace(scene, objects=tuple(objects), notes=(*scene.notes, *notes))
+
+
 def rotation(xyzw: Quaternion) -> np.ndarray:
     """(3, 3), with the turned axes as its columns."""
     if not (length := math.hypot(*xyzw)):

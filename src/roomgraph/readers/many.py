@@ -3,10 +3,11 @@
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from roomgraph import files
+from roomgraph import files, limits
 from roomgraph.errors import RoomgraphError, blaming
 from roomgraph.files import StrPath
 from roomgraph.graph import is_graph
@@ -40,14 +41,19 @@ def _may_hold_scenes(file: Path) -> bool:
 
 
 def sources(path: Path, given: Options) -> Iterator[Source]:
-    whole = Source(path, given)
+    is_pipe = path == STANDARD_INPUT or path.is_fifo()
     with blaming(path):
-        if path != STANDARD_INPUT and not is_jsonl(whole):
+        if not is_pipe and not is_jsonl(whole := Source(path, given)):
             yield whole
             return
-        line = None
         with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as stream:
-            for line in files.numbered_lines(stream):
-                yield Source(path, given, line)
-        if line is None:
-            raise RoomgraphError("the file is empty")
+            lines = files.numbered_lines(stream)
+            if not (first := next(lines, None)):
+                raise RoomgraphError("the file is empty")
+            if is_pipe and not first[1].rstrip().endswith(b"}"):  # one scene over many lines
+                content = first[1] + stream.read(limits.TEXT_BYTES)
+                limits.check(len(content), limits.TEXT_BYTES, "bytes of text")
+                yield Source(path, given, content)
+                return
+            for number, line in chain([first], lines):
+                yield Source(path, given, line, number)

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from roomgraph import files
 from roomgraph.errors import RoomgraphError, blaming, needs_extra
+from roomgraph.labels import squeezed
 from roomgraph.scene import Scene
 
 _NUMBER = re.compile(r"(-?\d+)(\.0*)?")
@@ -79,7 +80,9 @@ def _from_table(text: str) -> dict[str, str]:
         rows = [[cell.strip() for cell in row] for row in csv.reader(io.StringIO(text, None), delimiter=delimiter)]
     except csv.Error as error:
         raise RoomgraphError(f"not a table: {error}") from None
-    header = next((row for row in rows if len({_key(c) for c in row} & {*_NUMBER_KEYS, *_NAME_KEYS}) > 1), None)
+    header = next((row for row in rows if len({squeezed(c) for c in row} & {*_NUMBER_KEYS, *_NAME_KEYS}) > 1), None)
+    if not header and any(sum(bool(_NUMBER.fullmatch(cell)) for cell in row) > 1 for row in rows):
+        raise RoomgraphError("it has several columns of numbers; head the class numbers `id`, and the names `name`")
     return _from_entries([dict(zip(header, row, strict=False)) for row in rows] if header else rows)
 
 
@@ -87,7 +90,7 @@ def _from_entries(entries: list[Any]) -> dict[str, str]:
     names = {}
     for entry in entries:
         if isinstance(entry, dict):
-            fields = {_key(key): value for key, value in entry.items()}
+            fields = {squeezed(str(key)): value for key, value in entry.items()}
             entry = [fields[key] for key in (*_NUMBER_KEYS, *_NAME_KEYS) if key in fields]
         cells = [str(value) for value in entry if isinstance(value, str | int)]
         number = next((match[1] for cell in cells if (match := _NUMBER.fullmatch(cell))), None)
@@ -95,7 +98,3 @@ def _from_entries(entries: list[Any]) -> dict[str, str]:
         if number and name:
             names[number] = name
     return names
-
-
-def _key(text: object) -> str:
-    return re.sub(r"[\W_]", "", str(text).lower())

@@ -9,6 +9,7 @@ import numpy as np
 from roomgraph import limits
 from roomgraph.errors import RoomgraphError
 from roomgraph.readers.cloud import Fields, field_named, scene_from_fields
+from roomgraph.readers.points import text_of
 from roomgraph.readers.source import Source
 from roomgraph.scene import Scene
 
@@ -19,7 +20,7 @@ NAME_FIELDS = ["classname", "labelname", "name"]
 def read(source: Source) -> Scene:
     found = fields(source)
     names = field_named(found, NAME_FIELDS)
-    listed = names.astype(str).tolist() if names is not None and names.ndim == 1 else []
+    listed = text_of(names) if names is not None and names.ndim == 1 else []
     return scene_from_fields(source, found, {str(number): name for number, name in enumerate(listed)})
 
 

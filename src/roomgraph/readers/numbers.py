@@ -1,6 +1,7 @@
 """Numbers as people and spreadsheets write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from roomgraph.errors import RoomgraphError
@@ -26,7 +27,9 @@ class NumberStyle:
         self.is_mixed = delimiter != ";" and len(self.marks) > 1
 
     def parse(self, cell: str) -> float:
-        text = cell.translate(_TIDY)
+        text = unicodedata.normalize("NFKC", cell).translate(_TIDY)
+        if negative := re.fullmatch(r"\(([\d.,]+)\)|([\d.,]+)-", text):  # as accountants write it
+            return -self.parse(negative[1] or negative[2])
         if text.endswith("%"):
             return self.parse(text.rstrip("%")) / 100
         if either := _EITHER.fullmatch(text):

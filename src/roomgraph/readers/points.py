@@ -13,6 +13,8 @@ from roomgraph.readers.frames import vec3
 from roomgraph.readers.traces import wall_traces
 from roomgraph.scene import UP_TURNS, Id, Scene, SceneObject
 
+CLEAR = 0.7  # the share of an instance's points that makes a class its own
+NONE = 2**32 - 1  # -1, in an unsigned field
 CHUNK = 65_536  # points at a time, so that the passes over them stay in the cache
 
 
@@ -23,6 +25,7 @@ class Coded(NamedTuple):
     values: list[Any]
 
 
+@np.errstate(all="ignore")
 def coded(column: np.ndarray) -> Coded:
     if column.dtype.kind in "iuf" and len(column):
         whole = column.astype(np.int32)
@@ -37,19 +40,35 @@ def coded(column: np.ndarray) -> Coded:
 
 def _plain(value: float | bytes | str) -> Id:
     if isinstance(value, float):  # CloudCompare stores every field as a float, with NaN for none
-        return int(value) if value.is_integer() else str(value) if np.isfinite(value) else -1
-    return value.decode(errors="replace") if isinstance(value, bytes) else value
+        return _plain(int(value)) if value.is_integer() else str(value) if np.isfinite(value) else -1
+    return value.decode(errors="replace") if isinstance(value, bytes) else -1 if value == NONE else value
 
 
-def majority(instances: Coded, classes: Coded) -> list[Any]:
-    """Each instance's commonest class."""
+def text_of(column: np.ndarray) -> list[str]:
+    return [str(_plain(value)) for value in column.tolist()]
+
+
+def classify(instances: Coded, classes: Coded) -> tuple[Coded, list[str]]:
+    """The objects and their classes. An instance takes its commonest class, unless it has no clear one.
+
+    Then it is several objects: its ids start again for each class, or it is the 0 that walls and floors share.
+    """
     count, width = len(instances.values), len(classes.values)
     pairs = instances.codes.astype(np.int32 if count * width < 2**31 else np.int64) * width + classes.codes
     found, votes = np.unique(pairs, return_counts=True)
-    order = np.argsort(votes, kind="stable")
-    best = np.zeros(count, int)
-    best[found[order] // width] = found[order] % width
-    return [classes.values[code] for code in best.tolist()]
+    (instance, kind), order = np.divmod(found, width), np.argsort(votes, kind="stable")
+    best, most = np.zeros(count, int), np.zeros(count)
+    best[instance[order]], most[instance[order]] = kind[order], votes[order]
+    total = np.bincount(instance, votes, count)
+    apart = (
+        (most < CLEAR * total)[instance] & (kind != best[instance]) & (votes >= np.maximum(0.03 * most[instance], 20))
+    )
+    apart &= [instances.values[i] != -1 for i in instance.tolist()]
+    if apart.any():
+        renumbered = np.where(apart, count + np.cumsum(apart) - 1, instance)
+        more = [f"{instances.values[i]}.{classes.values[k]}" for i, k in zip(instance[apart], kind[apart], strict=True)]
+        instances = Coded(renumbered[np.searchsorted(found, pairs)], instances.values + more)
+    return instances, [str(classes.values[code]) for code in (*best, *kind[apart])]
 
 
 def scene_from_points(xyz: ArrayLike, instance_ids: ArrayLike, labels: Mapping[Any, str] | ArrayLike, id: Id) -> Scene:
@@ -62,30 +81,27 @@ def scene_from_points(xyz: ArrayLike, instance_ids: ArrayLike, labels: Mapping[A
             f"expected points of shape (n, 3) and ids of shape (n,), not {points.shape} and {ids.shape}"
         )
     limits.check(len(points), limits.POINTS, "points")
-    with np.errstate(all="ignore"):
-        instances = coded(ids)
-        return reduce(list(points.T), instances, labels_of(instances, labels), id)
+    return reduce(list(points.T), *labelled(coded(ids), labels), id)
 
 
-def labels_of(instances: Coded, labels: Mapping[Any, str] | ArrayLike) -> list[str]:
-    """A label for each instance, from a mapping, a list by instance id, or a list by point."""
+def labelled(instances: Coded, labels: Mapping[Any, str] | ArrayLike) -> tuple[Coded, list[str]]:
+    """The objects and a label for each, from a mapping, a list by instance id, or a list by point."""
     if not isinstance(labels, Mapping):
         listed = np.asarray(labels)
         if listed.shape == instances.codes.shape:
-            return [str(label) for label in majority(instances, coded(listed))]
+            return classify(instances, coded(listed))
         used = [instances.values[code] for code in np.flatnonzero(np.bincount(instances.codes))]
         used = [value for value in used if not (isinstance(value, int) and value < 0)]
         if listed.ndim != 1 or not (len(listed) == len(used) or set(used) <= set(range(len(listed)))):
             raise RoomgraphError(
                 f"{listed.size} labels fit neither {len(instances.codes)} points nor {len(used)} instances"
             )
-        labels = dict(
-            zip(used if len(listed) == len(used) else range(len(listed)), listed.astype(str).tolist(), strict=True)
-        )
+        labels = dict(zip(used if len(listed) == len(used) else range(len(listed)), text_of(listed), strict=True))
     named = {str(key): label for key, label in labels.items()}
-    return [str(named.get(str(value), "")) for value in instances.values]
+    return instances, [str(named.get(str(value), "")) for value in instances.values]
 
 
+@np.errstate(all="ignore")
 def reduce(
     axes: Sequence[np.ndarray], instances: Coded, labels: Sequence[str], id: Id, frame: np.ndarray = UP_TURNS["z"]
 ) -> Scene:
@@ -114,5 +130,6 @@ def reduce(
         for i in np.flatnonzero(is_object).tolist()
     )
     dropped = len(instances.codes) - members.sum()
-    notes = (f"{dropped:,} points with NaN or infinite coordinates were dropped",) if dropped else ()
-    return Scene(id=id, objects=tuple(objects), notes=notes)
+    reasons = {"with NaN or infinite coordinates": dropped, "of no instance": members[~is_object].sum()}
+    notes = (f"{number:,} points {reason} were dropped" for reason, number in reasons.items() if number)
+    return Scene(id=id, objects=tuple(objects), notes=tuple(notes))

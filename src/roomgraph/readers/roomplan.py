@@ -43,7 +43,7 @@ def read(source: Source) -> Scene:
     # A structure's own lists are its rooms' merged; the rooms are needed only where those are absent.
     items = capture.items() or list({item.identifier: item for room in capture.rooms for item in room.items()}.values())
     sections = capture.sections or [section for room in capture.rooms for section in room.sections]
-    marks = (RoomMark(i, vec3(TURN @ section.center)) for i, section in enumerate(sections))
+    marks = (RoomMark(f"room_{i}", vec3(TURN @ section.center)) for i, section in enumerate(sections, 1))
     return Scene(
         id=source.name, objects=tuple(map(_object, items)), room_marks=tuple(marks), transform=as_transform(TURN)
     )

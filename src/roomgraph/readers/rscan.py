@@ -11,7 +11,7 @@ from roomgraph.errors import RoomgraphError, blaming
 from roomgraph.readers.cloud import Fields, axes_of
 from roomgraph.readers.frames import as_transform, oriented
 from roomgraph.readers.ply import vertices
-from roomgraph.readers.points import coded, labels_of, reduce
+from roomgraph.readers.points import coded, labelled, reduce
 from roomgraph.readers.source import Source
 from roomgraph.scene import Scene, Vec3
 
@@ -66,9 +66,7 @@ def read_scan(folder: Path, alignment: np.ndarray | None = None) -> Scene:
         points = np.stack(axes_of(fields))
     points = matrix[:3, :3] @ points + matrix[:3, 3:] if own else points
     instances = coded(np.where(fields["objectId"] > 0, fields["objectId"].astype(float), -1))
-    from_points = reduce(
-        list(points), instances, labels_of(instances, {o.id: o.label for o in scene.objects}), scene.id
-    )
+    from_points = reduce(list(points), *labelled(instances, {o.id: o.label for o in scene.objects}), scene.id)
     found = {o.id for o in from_points.objects}
     rest = tuple(o for o in scene.objects if o.id not in found)
     if rest and not own and alignment is None:  # their boxes are in another frame than the aligned points

@@ -21,33 +21,45 @@ class Options(NamedTuple):
     class_field: str | None
 
 
+def name_of_path(path: Path) -> str:
+    """Every Replica scene's file has the same name, so there the folder's is the one that tells."""
+    whole = path.absolute()
+    if path.stem == "info_semantic":
+        whole = next(folder for folder in whole.parents if folder.name != "habitat")
+    name = whole.resolve().name if whole.is_dir() else whole.stem
+    return name.encode(errors="replace").decode()
+
+
 @dataclass
 class Source:
     """A file, a folder, or one line of a JSONL file. Its content is read and parsed at most once."""
 
     path: Path
     options: Options
-    line: tuple[int, bytes] | None = None
+    content: bytes | None = None
+    """That of a line, or of a pipe."""
+    number: int = 0
+    """The line's."""
 
     def __str__(self) -> str:
-        return f"{self.path}: line {self.line[0]}" if self.line else str(self.path)
+        return f"{self.path}: line {self.number}" if self.number else str(self.path)
 
     @property
     def name(self) -> str:
         """The scene's id, if it states none."""
-        name = self.path.resolve().name if self.path.is_dir() else self.path.stem
-        return name.encode(errors="replace").decode() + (f":{self.line[0]}" if self.line else "")
+        name = name_of_path(self.path)
+        return f"{name}:{self.number}" if self.number else name
 
     @cached_property
     def head(self) -> bytes:
-        if self.line:
-            return self.line[1]
+        if self.content is not None:
+            return self.content[:65_536]
         with self.path.open("rb") as stream:
             return stream.read(65_536)
 
     @cached_property
     def text(self) -> str:
-        return files.decode(self.line[1]) if self.line else files.read_text(self.path)
+        return files.read_text(self.path) if self.content is None else files.decode(self.content)
 
     @cached_property
     def json(self) -> Any:

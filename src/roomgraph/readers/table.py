@@ -5,11 +5,14 @@ import io
 import math
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
+
+import numpy as np
 
 from roomgraph import limits
-from roomgraph.errors import RoomgraphError, blaming
-from roomgraph.readers.frames import UNITS, vec3
+from roomgraph.errors import RoomgraphError, blaming, unknown_choice
+from roomgraph.labels import squeezed
+from roomgraph.readers.frames import UNITS, in_frame, vec3
 from roomgraph.readers.numbers import NumberStyle
 from roomgraph.readers.source import Source
 from roomgraph.scene import Id, Scene, SceneObject
@@ -24,7 +27,7 @@ COLUMNS = {
     "label": "label objectlabel class classname objectclass category name objectname type object item classid",
     **{axis: _CENTER.format(axis) for axis in "xyz"},
     **{f"size_{axis}": _SIZE.format(axis) for axis in "xyz"},
-    **{name: name for name in ("length", "width", "depth", "height")},
+    **{name: f"{name} {name[0]}" for name in ("length", "width", "depth", "height")},
     "yaw": "yaw heading rotation angle theta rotz",
     "score": "score confidence conf probability prob",
     "room": "room roomid roomname",
@@ -43,22 +46,38 @@ def read(source: Source) -> Scene:
     if b"\0" in source.head[:4096] and source.path.suffix.lower() not in (".csv", ".tsv", ".txt"):
         raise RoomgraphError("unknown format: it is neither text nor a PLY, PCD or NPZ cloud")
     delimiter, start, header = _find_header(source.text)
+    body = (row for row in _rows(source.text, delimiter) if row[0] > start and row[1] != header)
+    rows = list(islice(body, limits.SCENE_OBJECTS + 2))
+    if rows and _is_row_of_units(rows[0][1]):
+        header = [f"{name} {unit}".strip() for name, unit in zip_longest(header, rows.pop(0)[1], fillvalue="")]
+    if rows and next(filter(None, rows[-1][1])).rstrip(":").lower() in ("total", "totals", "sum", "grand total"):
+        rows.pop()
     columns, scales = _columns(header, source.options.up)
-    if source.options.units:  # the option wins over a unit in the header
-        scales = {name: scale for name, scale in scales.items() if name in ("yaw", "score")}
-    rows = (row for row in _rows(source.text, delimiter) if row[0] > start and row[1] != header)
-    records = [(line, _record(line, cells, header, columns)) for line, cells in islice(rows, limits.SCENE_OBJECTS + 1)]
-    limits.check(len(records), limits.SCENE_OBJECTS, "rows")
+    if chosen := source.options.class_field:
+        if _key(chosen) not in (keys := [_key(cell) for cell in header]):
+            raise unknown_choice("column", chosen, header)
+        columns["label"] = keys.index(_key(chosen))
+    limits.check(len(rows), limits.SCENE_OBJECTS, "rows")
+    records = [(line, _record(line, cells, header, columns)) for line, cells in rows]
     style = NumberStyle((v for _, r in records for name, v in r.items() if name not in _NOT_NUMBERS), delimiter)
     ids = _ids([record.get("id", str(i)) for i, (_, record) in enumerate(records)])
-    rooms = _ids([record.get("room", "") for _, record in records])
+    spellings: dict[str, str] = {}  # "Kitchen" and "kitchen" are one room
+    rooms = _ids([spellings.setdefault(r.get("room", "").casefold(), r.get("room", "")) for _, r in records])
+
+    # Lengths stay in the coordinates' unit until the whole scene is scaled, so that its transform says so.
+    given = float(np.abs(source.options.frame).max())
+    unit = scales.get("x", given)
+    if source.options.units and not math.isclose(unit, given):
+        raise RoomgraphError(f"the header gives the unit, as {header[columns['x']]!r}; leave out --units")
+    scales = {name: scale if name in ("yaw", "score") else scale / unit for name, scale in scales.items()}
     objects = []
     for (line, record), id, room in zip(records, ids, rooms, strict=True):
         try:
             objects.append(_object(id, room, record, style, scales))
         except RoomgraphError as error:
             raise RoomgraphError(f"line {line}: {error}") from None
-    return Scene(id=source.name, objects=tuple(objects))
+    scene = Scene(id=source.name, objects=tuple(objects))
+    return in_frame(scene, np.eye(3) * unit / given, up_known=False, units_known="x" in scales and unit != 1)
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
@@ -91,8 +110,12 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
     return delimiter, line, header
 
 
+def _is_row_of_units(cells: list[str]) -> bool:
+    return all(_UNIT.fullmatch(f" {cell.lower()}") for cell in cells if cell)
+
+
 def _key(cell: str) -> str:
-    return re.sub(r"[\W_]", "", _UNIT.sub("", cell[:100].lower()))
+    return squeezed(_UNIT.sub("", cell[:100].lower()))
 
 
 def _columns(header: list[str], up: str | None) -> tuple[dict[str, int], dict[str, float]]:

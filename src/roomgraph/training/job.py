@@ -8,7 +8,7 @@ import msgspec
 from msgspec import structs
 
 from roomgraph import files
-from roomgraph.datasets import generated, housekeep
+from roomgraph.datasets import generated, votes
 from roomgraph.datasets.rooms import LabelledRoom, hold_out
 from roomgraph.errors import RoomgraphError
 from roomgraph.evaluation.metrics import evaluate, headline
@@ -25,15 +25,14 @@ from roomgraph.training.train import train_network
 Sources = Sequence[tuple[str, list[LabelledRoom]]]
 """The name and the rooms of each file."""
 
+TRAINING, VALIDATION = (None, "train"), ("val", "validation")
 FEWEST_PLACES = 20
 """With fewer, every room is needed for training, and a score on the rest would mean little."""
 
 
 def divide(rooms: Sequence[LabelledRoom], share: float, seed: int) -> tuple[list[LabelledRoom], list[LabelledRoom]]:
     """Training and validation rooms. Rooms of any split but "train" and "val" are never used."""
-    train, validation = (
-        [room for room in rooms if room.split in names] for names in ((None, "train"), ("val", "validation"))
-    )
+    train, validation = ([room for room in rooms if room.split in names] for names in (TRAINING, VALIDATION))
     if not train:
         raise RoomgraphError('there are no training rooms: their `split` must be "train", or absent')
     if validation:
@@ -68,12 +67,12 @@ def run(sources: Sources, out: Path, recipe: Recipe, share: float, base: Path | 
     return scores
 
 
-def add_building_and_search(sources: Sources, out: Path, votes: Path | None) -> None:
+def add_building_and_search(sources: Sources, out: Path, housekeep: Path | None) -> None:
     """The bundled model's other two networks."""
-    train = [[room for room in rooms if room.split in (None, "train")] for _, rooms in sources]
+    train = [[room for room in rooms if room.split in TRAINING] for _, rooms in sources]
     train_neighbours([room for rooms in train for room in rooms], out)
-    train_search(search_sources(train, votes), load_model(out), out)
+    train_search(search_sources(train, housekeep), load_model(out), out)
 
 
-def search_sources(train: list[list[LabelledRoom]], votes: Path | None) -> list[list[LabelledRoom]]:
-    return [*train, *([housekeep.rooms(votes)] if votes else []), generated.rooms(600)]
+def search_sources(train: list[list[LabelledRoom]], housekeep: Path | None) -> list[list[LabelledRoom]]:
+    return [*train, *([votes.from_housekeep(housekeep)] if housekeep else []), votes.from_table(), generated.rooms(600)]

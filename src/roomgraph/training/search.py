@@ -116,7 +116,7 @@ def _stock(
     room: LabelledRoom, source: int, numbers: dict[str, int], model: Model, unseen: Collection[str]
 ) -> Stocked | None:
     objects = [o for o in room.scene.objects if kind_of(o.label) == "object" and normalize(o.label) not in unseen]
-    portable = np.array([is_portable(o, room) or _is_small(o.label) for o in objects], bool)
+    portable = np.array([is_portable(o, room) or knowledge.is_small(o.label) for o in objects], bool)
     if portable.all():
         return None
     boxes = Boxes.of(objects)
@@ -131,11 +131,6 @@ def _stock(
     return Stocked(
         boxes, np.array([numbers.get(normalize(o.label), -1) for o in objects]), portable, holds, types, source
     )
-
-
-def _is_small(label: str) -> bool:
-    thing = knowledge.thing_named(label)
-    return thing is not None and not thing.region
 
 
 class Towers(nn.Module):

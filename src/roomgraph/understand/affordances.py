@@ -18,14 +18,14 @@ CLOSE = 0.62
 def facts(label: str, model: Model) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """An object's affordances and common rooms: its own, a close neighbour's, or none."""
     thing, counted = closest_thing(label), model.card.common_rooms
-    names = (normalize(label), *(thing.names if thing else ()))
+    names = (" ".join(lexicon().read(label).words), normalize(label), *(thing.names if thing else ()))
     listed = tuple(room for room in (thing.rooms if thing else ()) if room in model.card.room_types)
     return thing.affordances if thing else (), next((counted[name] for name in names if name in counted), listed)
 
 
 @lru_cache(maxsize=16_384)
 def closest_thing(label: str) -> Thing | None:
-    if thing := knowledge.thing_named(label):
+    if thing := knowledge.thing_named(label.casefold()):
         return thing
     words, _, understood = lexicon().read(label)
     if not understood:

@@ -12,7 +12,7 @@ from roomgraph.model.rooms import GLANCE, Opinion, bundled_model
 from roomgraph.scene import UP_TURNS, Scene
 from roomgraph.understand.tiles import tiles
 
-SEVERAL, TIPPED, UPRIGHT = 0.35, 0.95, 0.3  # chances, chosen on validation rooms
+SEVERAL, TIPPED, UPRIGHT = 0.05, 0.6, 0.15  # chances. The first two only call for a closer look, so they are low.
 
 
 class Glance(NamedTuple):
@@ -77,7 +77,11 @@ def _check_units(boxes: Boxes) -> None:
 
 
 def _check_up(boxes: Boxes) -> None:
-    if sum(bundled_model().labels.understands(label) for label in boxes.labels[:GLANCE]) < 6:
+    # A few wild boxes or strays are normal, and must not decide it.
+    reach = np.linalg.norm(boxes.center - np.median(boxes.center, axis=0), axis=1) + boxes.size.max(1) / 2
+    boxes = boxes[np.flatnonzero(reach <= 6 * np.median(reach))]
+    understood = sum(bundled_model().labels.understands(label) for label in boxes.labels[:GLANCE])
+    if understood < 6 or _checks(boxes)[0][1] <= TIPPED:
         return
     turned = {
         up: replace(
