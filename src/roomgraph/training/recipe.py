@@ -58,4 +58,4 @@ BUNDLED_RECIPE = Recipe(
     epochs=100, batch=128, learning_rate=3e-3, width=96, layers=2, general=True, generated=1000, teachers=3
 )
 FINE_TUNING = Recipe(epochs=1, least_steps=240, batch=32, learning_rate=5e-4, weight_decay=0, label_noise=0.1)
-QUICK_RECIPE = Recipe(epochs=20, batch=32, learning_rate=4e-3, width=96, layers=2, least_steps=1, other_scanners=False)
+QUICK_RECIPE = Recipe(epochs=30, batch=32, learning_rate=4e-3, width=96, layers=2, least_steps=1, other_scanners=False)

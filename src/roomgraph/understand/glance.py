@@ -53,9 +53,9 @@ def _patches(center: np.ndarray) -> list[np.ndarray]:
 
 
 def _check_units(boxes: Boxes) -> None:
-    extent = (boxes.center + boxes.size / 2).max(0) - (boxes.center - boxes.size / 2).min(0)
-    if extent.max() < 60:  # any room is larger than this in centimetres
+    if np.abs(boxes.center - boxes.center[0]).max() + boxes.size.max() < 50:  # any room is larger, in centimetres
         return
+    extent = (boxes.center + boxes.size / 2).max(0) - (boxes.center - boxes.size / 2).min(0)
     sides = boxes.size.max(1)
     sides = np.sort(sides[(sides > 0) & [not is_structure(label) for label in boxes.labels]])
     if len(sides):

@@ -28,8 +28,8 @@ class Walls(NamedTuple):
 
     def divide(self, xy: np.ndarray) -> bool:
         """Whether any wall might have points in front and behind. It is quick, and False for most single rooms."""
-        if len(self.lines) * len(xy) > 100_000:
-            return True
+        if len(self.lines) < 5 or len(self.lines) * len(xy) > 100_000:
+            return len(self.lines) >= 5  # it takes five to enclose two rooms
         start, end = (self.lines @ _AS_COMPLEX).T
         seen = ((xy @ _AS_COMPLEX)[:, None] - start) / (end - start)  # along each wall from 0 to 1, and across it
         side = seen.imag * np.abs(end - start) * (np.abs(seen.real - 0.5) < 0.5)
