@@ -1,11 +1,11 @@
 """The scene graph: building → room → region → object. Each node stores its one parent."""
 
-import mmap
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, overload
 
@@ -258,10 +258,11 @@ def is_graph(path: Path) -> bool:
 
 def holds_corrections(path: Path) -> bool:
     """Whether a file of one graph or many has a corrected node."""
-    if not path.is_file() or not path.stat().st_size:
+    if not path.is_file():
         return False
-    with blaming(path), path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return re.search(rb'"corrected"\s*:\s*true', content) is not None
+    with blaming(path), path.open("rb") as stream:
+        pieces = chain([b""], iter(lambda: stream.read(2**20), b""))
+        return any(re.search(rb'"corrected"\s*:\s*true', last[-100:] + piece) for last, piece in pairwise(pieces))
 
 
 def load(path: StrPath) -> SceneGraph:

@@ -1,5 +1,6 @@
 """Timing calls and processes."""
 
+import gc
 import statistics
 import subprocess
 import sys
@@ -42,6 +43,8 @@ class Row(NamedTuple):
 def call(work: Callable[[], object], times: int = 3) -> Cost:
     """The median, after one call to warm up."""
     work()
+    gc.collect()
+    gc.freeze()  # or the collector would walk through torch's objects on the work's time
     spent = []
     for _ in range(times):
         start = time.perf_counter()

@@ -51,12 +51,12 @@ def one_room(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:
     yield Row("one room of 23 to 27 objects, mapping to graph", call(lambda: build(next(turn)), 2000), name, baseline)
     yield Row("the same, with `single_room`", call(lambda: build(next(turn), True), 2000), name, baseline)
     (folder / "room.json").write_text(json.dumps(scenes[0]))
-    ours = command("build", folder / "room.json", "-o", folder / "out.json", times=7)
+    ours = command("build", folder / "room.json", "-o", folder / "out.json", times=15)
     yield Row(
         "`roomgraph build room.json -o out.json`",
         ours,
         "a process that runs that network once",
-        process("-c", _ONCE, times=7),
+        process("-c", _ONCE, times=15),
     )
 
 

@@ -1,5 +1,6 @@
 """The command line: the only code that prints or exits. Commands import what they need when they run."""
 
+import gc
 import sys
 
 import typer
@@ -20,6 +21,7 @@ for commands in (build.commands, use.commands, learn.commands):
 
 
 def main() -> None:
+    gc.freeze()  # what is imported by now lives to the end, and walking it takes a tenth of a short command
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")

@@ -92,22 +92,22 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
 
 
 def _find_header(text: str) -> tuple[str, int, list[str]]:
-    """The delimiter, line and cells of the row near the top that names most of the needed columns."""
+    """The delimiter, line and cells of the first row near the top that names the needed columns."""
     top = "\n".join(line[:10_000] for line in text[:100_000].splitlines()[:100])
-    candidates = [(delimiter, *row) for delimiter in ",;\t| " for row in _rows(top, delimiter)]
-    found = [[name for name in NEEDED if name in _columns(cells, None)[0]] for _, _, cells in candidates]
-    best = max(found, key=len, default=[])
+    best: list[str] = []
+    for delimiter, line, header in ((mark, *row) for mark in ",;\t| " for row in _rows(top, mark)):
+        columns = _columns(header, None)[0]
+        best = max(best, [name for name in NEEDED if name in columns], key=len)
+        if len(best) == len(NEEDED):
+            keys = [_key(cell) for cell in header]
+            if twice := [header[i] for i in columns.values() if keys.count(keys[i]) > 1]:
+                raise RoomgraphError(f"line {line}: two columns are called {twice[0]!r}")
+            return delimiter, line, header
     if len(best) < 2:
         raise RoomgraphError(
             "unknown format: as a table it needs a header with label, x, y and z; see --format for others"
         )
-    if len(best) < len(NEEDED):
-        raise RoomgraphError(f"the table has no column for {', '.join(name for name in NEEDED if name not in best)}")
-    delimiter, line, header = candidates[found.index(best)]
-    keys = [_key(cell) for cell in header]
-    if twice := [header[i] for i in _columns(header, None)[0].values() if keys.count(keys[i]) > 1]:
-        raise RoomgraphError(f"line {line}: two columns are called {twice[0]!r}")
-    return delimiter, line, header
+    raise RoomgraphError(f"the table has no column for {', '.join(name for name in NEEDED if name not in best)}")
 
 
 def _is_row_of_units(cells: list[str]) -> bool:

@@ -20,7 +20,7 @@ from roomgraph.view.points import Cloud
 
 COLORINGS = ("region", "room", "confidence")
 FOUND, CHOSEN, INK = (255, 0, 60), (20, 20, 20), (90, 95, 105)
-MOST_OBJECT_EDGES = 500  # more would hide the house; one floor of it has fewer
+MOST_EDGED = 500  # the edges of more objects would hide a house and slow the page; one floor of it has fewer
 
 
 def _solid(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -34,6 +34,7 @@ _CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 _turns, _heights = np.arange(42) * 2.39996, np.linspace(-1, 1, 42)
 CUBE = _solid(_CORNERS)
 BALL = _solid(np.column_stack([*(np.sqrt(1 - _heights**2) * [np.cos(_turns), np.sin(_turns)]), _heights]) / 2)
+GEM = _solid(np.concatenate([np.eye(3), -np.eye(3)]) / 2)
 _EDGES = np.array([(a, b) for a in _CORNERS for b in _CORNERS if (b - a).sum() == 1 == np.abs(b - a).sum()])
 
 
@@ -61,6 +62,8 @@ class Layers:
         self.server.initial_camera.look_at = (0, 0, height * 0.36)
         self.server.initial_camera.position = (0.3 * distance, -0.85 * distance, height * 0.36 + 0.45 * distance)
         self.server.scene.configure_default_lights(cast_shadow=False)
+        self.server.scene.configure_environment_map(None)  # without a GPU, it takes seconds to prepare
+        self.server.scene.add_light_ambient("/light", intensity=1.6)
 
     def draw(self) -> None:
         graph = self.graph
@@ -85,8 +88,8 @@ class Layers:
     def _ground(self, objects: list[Object], rooms: list[Room]) -> Iterator[Any]:
         if filled := [o for o in objects if colors.is_filled(o, self.graph)]:
             yield self._batch("/objects", CUBE, filled, *_poses(filled), 0.35 if self.cloud else 0.6)
-        if objects:
-            yield self._lines("/outlines", self._edges(objects), np.repeat(self._colors(objects) * 0.75, 12, 0), 1)
+        if edged := [o for o in objects if len(objects) <= MOST_EDGED or not colors.is_filled(o, self.graph)]:
+            yield self._lines("/outlines", self._edges(edged), np.repeat(self._colors(edged) * 0.75, 12, 0), 1)
         if rooms:
             yield self._lines("/floors", self._floor_lines(rooms), np.array([INK]), 2)
         if self.cloud:
@@ -95,8 +98,10 @@ class Layers:
     def _nodes(self, objects: list[Object], regions: list[Region], rooms: list[Room], top: np.ndarray) -> Iterator[Any]:
         yield self.server.scene.add_icosphere("/top", self.ball, color=INK, position=top)
         if regions:
-            yield self._batch("/regions", BALL, regions, np.full((len(regions), 3), self.ball))
-            children: list[Any] = [*regions, *(objects if len(objects) <= MOST_OBJECT_EDGES else [])]
+            yield self._batch(
+                "/regions", BALL if len(objects) <= MOST_EDGED else GEM, regions, np.full((len(regions), 3), self.ball)
+            )
+            children: list[Any] = [*regions, *(objects if len(objects) <= MOST_EDGED else [])]
             links = np.array([(self.spots[child], self.spots[self.graph.parent(child)]) for child in children])
             yield self._lines("/edges", links, self._colors(children), 1)
         if rooms:
@@ -122,9 +127,7 @@ class Layers:
         for rank, place in enumerate(places, 1):
             if (spot := self.spots.get(o := self.graph.object(place.object))) is not None:
                 at = spot + np.array([0, 0, (o.size[2] if o.size else 0) / 2 + 0.1])
-                label = self.server.scene.add_label(
-                    f"/ranks/{rank}", f"{rank}. {shortened(o.label)}", position=at, anchor="bottom-center"
-                )
+                label = self.server.scene.add_label(f"/ranks/{rank}", str(rank), position=at, anchor="bottom-center")
                 self.handles["found"].append(label)
 
     def outline(self, objects: Collection[Object]) -> None:
@@ -162,7 +165,7 @@ class Layers:
             batched_colors=tints,
             opacity=opacity,
             lod="off",
-            flat_shading=solid is CUBE,
+            flat_shading=solid is not BALL,
             cast_shadow=False,
             receive_shadow=False,
         )
