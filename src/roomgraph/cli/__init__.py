@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from roomgraph.cli import build, learn, use
+from roomgraph.cli import build, learn, measure, use
 from roomgraph.cli.console import complain
 from roomgraph.errors import RoomgraphError
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (build.commands, use.commands, learn.commands):
+for commands in (build.commands, use.commands, learn.commands, measure.commands):
     app.add_typer(commands)
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -41,3 +42,12 @@ def deliver(content: bytes, out: Path, inputs: Iterable[Path | None]) -> None:
     else:
         guard(out, inputs)
         files.write(out, content)
+
+
+def print_scores(scores: dict[str, Any], indent: str = "") -> None:
+    for key, value in scores.items():
+        if isinstance(value, int | float):
+            print(f"{indent}{key:<28}{value}")
+        elif isinstance(value, dict) and not key.endswith("_iou"):
+            print(key)
+            print_scores(value, "  ")

@@ -1,98 +1,28 @@
-"""The commands that score, train and measure."""
+"""The commands that prepare data and train."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from roomgraph import files
 from roomgraph.cli import options
-from roomgraph.cli.console import complain, print_json
+from roomgraph.cli.console import print_scores
 from roomgraph.errors import RoomgraphError, needs_extra, unknown_choice
 from roomgraph.model import BUNDLED
-from roomgraph.model.rooms import bundled_model, load_model
 from roomgraph.training.recipe import BUNDLED_RECIPE, FINE_TUNING, MODELS, recipe_for
 
 commands = typer.Typer()
-Rooms = Annotated[list[Path], Argument(help="Rooms JSONL.", metavar="ROOMS...")]
 Folder = Annotated[Path, Option("-o", "--out", help="The folder to write.", metavar="DIR")]
 TextEncoder = Annotated[
     str | None, Option(help="For tbhsu-text: a Hugging Face model; CLIP ViT-B/32 by default.", metavar="NAME")
 ]
 
 
-def print_scores(scores: dict[str, Any], indent: str = "") -> None:
-    for key, value in scores.items():
-        if isinstance(value, int | float):
-            print(f"{indent}{key:<28}{value}")
-        elif isinstance(value, dict) and not key.endswith("_iou"):
-            print(key)
-            print_scores(value, "  ")
-
-
-@commands.command("eval")
-def evaluate(
-    rooms: Rooms,
-    regions: options.Regions = None,
-    split: Annotated[str | None, Option(help="Score only the rooms of this split.", metavar="NAME")] = None,
-    model: options.Model = None,
-    predictions: Annotated[
-        Path | None, Option(help="Score this JSONL of id, room_type and regions, not a model.", metavar="FILE")
-    ] = None,
-    buildings: Annotated[bool, Option("--buildings", help="Score finding the rooms of whole houses.")] = False,
-    search: Annotated[bool, Option("--search", help="Score finding things that were taken out.")] = False,
-    endpoint: Annotated[
-        str | None, Option(help="Score a language model at this OpenAI-compatible URL.", metavar="URL")
-    ] = None,
-    llm: Annotated[str | None, Option(help="The language model's name there.", metavar="NAME")] = None,
-    limit: Annotated[
-        int | None, Option(help="Score only this many rooms, or search queries, evenly spread.", min=1)
-    ] = None,
-    timeout: options.Timeout = 120,
-    max_tokens: options.MaxTokens = None,
-    label_field: options.LabelField = "label",
-    split_field: options.SplitField = "split",
-    as_json: options.Json = False,
-) -> None:
-    """Score a model, a language model or a file of predictions."""
-    from roomgraph.datasets.rooms import in_split, read_rooms
-    from roomgraph.evaluation import buildings as building_benchmark
-    from roomgraph.evaluation import language_model, metrics, predictors
-    from roomgraph.evaluation import search as search_benchmark
-    from roomgraph.query.chat import connect
-
-    def some(items: list[Any]) -> list[Any]:
-        return items[:: max(len(items) // limit, 1)][:limit] if limit else items
-
-    chat = connect(endpoint, llm, timeout, max_tokens) if endpoint or llm else None
-    if (predictions and (model or chat or buildings or search)) or (buildings and (chat or search)):
-        raise RoomgraphError(
-            "--predictions goes with no other predictor or benchmark, and --buildings only with --model"
-        )
-    chosen = in_split(read_rooms(rooms, regions, label_field=label_field, split_field=split_field), split)
-    if not split and not predictions and any(room.split == "train" for room in chosen):
-        complain("training rooms are among these, so the scores may flatter; --split val leaves them out")
-    network = load_model(model) if model else bundled_model()
-    if buildings:
-        scores = building_benchmark.evaluate_buildings(chosen, network)
-    elif search:
-        searchers = search_benchmark.SEARCHERS | dict(language_model.searchers(chat) if chat else {})
-        scores = search_benchmark.score_search(some(list(search_benchmark.hunts(chosen, network))), searchers)
-    elif not (chosen := some([room for room in chosen if room.truth.room_type or room.truth.regions])):
-        raise RoomgraphError(f"{rooms[0]}: no room has a `room_type` or `regions` to score against; see --regions")
-    elif predictions or chat:
-        scores = metrics.evaluate(
-            language_model.from_chat(chat) if chat else predictors.from_file(Path(predictions or "")), chosen
-        )
-    else:
-        scores = metrics.evaluate(predictors.from_model(network), chosen, network.card.room_types)
-    print_json(scores) if as_json else print_scores(scores)
-
-
 @commands.command()
 def train(
-    rooms: Rooms,
+    rooms: options.Rooms,
     out: Folder,
     regions: options.Regions = None,
     network: Annotated[str, Option(help=", ".join(MODELS), metavar="NAME")] = "default",
@@ -171,13 +101,13 @@ def dataset(
     """Turn your own copy of a data set into rooms JSONL."""
     from tqdm import tqdm
 
-    from roomgraph.datasets import official
+    from roomgraph.datasets.official import hsg, matterport, scannet
     from roomgraph.datasets.rooms import as_line
 
     converters = {
-        "scannet": lambda: official.from_scannet(root, splits or [], paper_splits or [], label_table, classes),
-        "matterport3d": lambda: official.from_matterport(root, splits or []),
-        "3dhsg": lambda: official.from_3dhsg(root, scans or root, splits or []),
+        "scannet": lambda: scannet.from_scannet(root, splits or [], paper_splits or [], label_table, classes),
+        "matterport3d": lambda: matterport.from_matterport(root, splits or []),
+        "3dhsg": lambda: hsg.from_3dhsg(root, scans or root, splits or []),
     }
     if name.lower() not in converters:
         raise unknown_choice("data set", name, converters)
@@ -211,21 +141,3 @@ def tables(
         from roomgraph.training.tables import make_tables
 
     print(f"Wrote {make_tables(data, out, regions, only or (), seeds, epochs, text_encoder, jobs)}.")
-
-
-@commands.command()
-def benchmark(
-    only: Annotated[
-        list[str] | None,
-        Option(help="room, ply, batch, building, readers, graphs or training. Can be repeated.", metavar="WORD"),
-    ] = None,
-    quick: Annotated[bool, Option("--quick", help="Use inputs a hundredth of the size.")] = False,
-    data: Annotated[
-        Path | None, Option(help="A folder with scannet.jsonl, for real rooms and for timing training.", metavar="DIR")
-    ] = None,
-) -> None:
-    """Time each feature beside its baseline, and print a Markdown table."""
-    from roomgraph.benchmark import table
-
-    for line in table(only or (), quick, data):
-        print(line, flush=True)

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 Graph = Annotated[Path, Argument(help="A graph that `build` wrote, or a scan to build one from.", metavar="GRAPH")]
+Rooms = Annotated[list[Path], Argument(help="Rooms JSONL.", metavar="ROOMS...")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Model = Annotated[
     Path | None, Option(help="A folder that `train` wrote, in place of the bundled model.", metavar="DIR")

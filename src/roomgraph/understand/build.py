@@ -40,27 +40,9 @@ def build(
     scene = scene if isinstance(scene, Scene) else Scene.from_dict(scene)
     model = model if isinstance(model, Model) else load_model(model) if model else bundled_model()
     kept, left_out = select(scene.objects, min_score)
-    rooms: list[Room] = []
-    regions: list[Region] = []
-    parent: dict[int, Id] = {}  # by row: an object's region, or a wall's room
-
-    if kept:
-        boxes = Boxes.of(kept)
-        several_rooms, opinion = glance(scene, boxes)
-        layout = one_room(kept) if single_room else find_rooms(kept, boxes, scene.room_marks, several_rooms)
-        for space, shape in zip(layout.spaces, shapes(layout, kept, boxes), strict=True):
-            types, groups = _interpret(space, boxes, model, opinion)
-            rooms.append(_room(space, shape, types))
-            parent.update(dict.fromkeys(space.rows.tolist(), space.id))
-            for number, group in enumerate(sorted(groups, key=lambda g: (-len(g.rows), min(g.rows))), 1):
-                rows = space.rows.take(group.rows).tolist()
-                centroid = centroid_of([kept[row] for row in rows])
-                regions.append(
-                    Region(f"{space.id}/{number}", space.id, group.affordance, _round(group.confidence), centroid)
-                )
-                parent.update(dict.fromkeys(rows, regions[-1].id))
-
+    rooms, regions, parent = _understand(scene, kept, single_room, model) if kept else ([], [], {})
     objects, structure = _leaves(kept, parent, model)
+    unknown = (label for label in {o.label for o in objects} if not model.labels.understands(label))
     return SceneGraph(
         id=scene.id,
         transform=scene.transform,
@@ -69,11 +51,29 @@ def build(
         objects=objects,
         structure=structure,
         skipped=tuple(Skipped(id=o.id, label=o.label, reason=reason, center=o.center) for o, reason in left_out),
-        unknown_labels=tuple(
-            sorted(label for label in {o.label for o in objects} if not model.labels.understands(label))
-        ),
+        unknown_labels=tuple(sorted(unknown)),
         notes=scene.notes if objects else (*scene.notes, "no labelled objects are left, so there are no regions"),
     )
+
+
+def _understand(
+    scene: Scene, objects: Sequence[SceneObject], single_room: bool, model: Model
+) -> tuple[list[Room], list[Region], dict[int, Id]]:
+    """The rooms, the regions, and each row's parent: an object's region, or a wall's room."""
+    boxes = Boxes.of(objects)
+    several_rooms, opinion = glance(scene, boxes)
+    layout = one_room(objects) if single_room else find_rooms(objects, boxes, scene.room_marks, several_rooms)
+    rooms, regions, parent = [], [], {}
+    for space, shape in zip(layout.spaces, shapes(layout, objects, boxes), strict=True):
+        types, groups = _interpret(space, boxes, model, opinion)
+        rooms.append(_room(space, shape, types))
+        parent.update(dict.fromkeys(space.rows.tolist(), space.id))
+        for number, group in enumerate(sorted(groups, key=lambda g: (-len(g.rows), min(g.rows))), 1):
+            id, rows = f"{space.id}/{number}", space.rows.take(group.rows).tolist()
+            centroid = centroid_of([objects[row] for row in rows])
+            regions.append(Region(id, space.id, group.affordance, _round(group.confidence), centroid))
+            parent.update(dict.fromkeys(rows, id))
+    return rooms, regions, parent
 
 
 def _interpret(space: Space, boxes: Boxes, model: Model, opinion: Opinion | None) -> Interpretation:
