@@ -74,6 +74,24 @@ def test_a_full_disk_leaves_the_earlier_output(tmp_path):
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.json", "earlier")]
 
 
+@posix
+@pytest.mark.parametrize(
+    "content",
+    ["[" * 200_000, "ply\nformat ascii 1.0\nelement vertex 2000000000\nproperty float x\nend_header\n"],
+    ids=["brackets", "points"],
+)
+def test_input_past_a_limit_is_refused_under_a_cap_on_memory(tmp_path, content):
+    import resource
+
+    (tmp_path / "input").write_text(content)
+    env, cap = os.environ | {"OPENBLAS_NUM_THREADS": "1"}, (2**31, 2**31)
+    done = run(
+        "build", tmp_path / "input", ok=False, env=env, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, cap)
+    )
+    (line,) = done.stderr.splitlines()
+    assert "limit" in line
+
+
 def test_labels_cannot_steer_the_terminal(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps({"objects": [thing(1, "bed\x1b[2J\nx", [0, 0, 0])]}))
     assert "bed [2J x" in run("build", tmp_path / "a.json").stdout

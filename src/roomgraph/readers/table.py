@@ -57,7 +57,7 @@ def read(source: Source) -> Scene:
         if _key(chosen) not in (keys := [_key(cell) for cell in header]):
             raise unknown_choice("column", chosen, header)
         columns["label"] = keys.index(_key(chosen))
-    limits.check(len(rows), limits.SCENE_OBJECTS, "rows")
+    limits.check(len(rows), limits.SCENE_OBJECTS, "or more rows")
     records = [(line, _record(line, cells, header, columns)) for line, cells in rows]
     style = NumberStyle((v for _, r in records for name, v in r.items() if name not in _NOT_NUMBERS), delimiter)
     ids = _ids([record.get("id", str(i)) for i, (_, record) in enumerate(records)])

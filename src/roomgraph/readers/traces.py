@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from roomgraph import limits
 from roomgraph.scene import Segment
 
 CELL = 0.1  # metres
@@ -25,7 +26,7 @@ def wall_traces(
     traces, scale = {}, np.abs(frame).max()
     for part in np.split(rows, np.flatnonzero(np.diff(codes[rows])) + 1):
         xy = np.stack([axis[part] for axis in axes], 1) @ frame[:2].T
-        xy = xy[np.isfinite(xy).all(1)]
+        xy = xy[(np.abs(xy) < limits.COORDINATE).all(1)]
         if len(xy) and np.ptp(xy, axis=0).max() < 300 and (lines := list(_lines(xy))):
             traces[int(codes[part[0]])] = tuple(
                 (a, b, c, d) for a, b, c, d in (np.array(lines) / scale).round(3).tolist()

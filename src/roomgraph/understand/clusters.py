@@ -13,6 +13,7 @@ from roomgraph.understand.tiles import tiles
 CUT = 0.4
 TILE = 1500
 SMALLEST_ROOM = 3
+CROWD = 100
 
 
 class Links(NamedTuple):
@@ -58,7 +59,7 @@ def _merge(room: np.ndarray, links: Links, fixed: int, cut: float, under: float)
     Each round joins all pairs that are each other's best, which gives what joining the best pair at a time would.
     """
     count = room.max() + 1
-    size, merged = np.bincount(room), np.arange(count)
+    size, merged = np.bincount(room).astype(float), np.arange(count)
     a, b, sums = room[links.a], room[links.b], links.chance + 1j  # the chance, and the number of links
     while True:
         a, b = np.minimum(a, b), np.maximum(a, b)
@@ -74,8 +75,14 @@ def _merge(room: np.ndarray, links: Links, fixed: int, cut: float, under: float)
         best = np.full(count, -np.inf)
         np.maximum.at(best, a[edges], merit)
         np.maximum.at(best, b[edges], merit)
-        edges = edges[(best[a[edges]] == merit) & (best[b[edges]] == merit)]
+        best_for_a, best_for_b = best[a[edges]] == merit, best[b[edges]] == merit
         step = np.arange(count)
-        step[b[edges]] = a[edges]
-        size[a[edges]] += size[b[edges]]
+        step[b[edges[best_for_a & best_for_b]]] = a[edges[best_for_a & best_for_b]]
+        # Thousands of objects at one spot all choose the same few, and must not queue for a round each.
+        choices = edges[best_for_b]
+        crowd = choices[np.bincount(a[choices], minlength=count)[a[choices]] > CROWD]
+        step[b[crowd]] = a[crowd]
+        while (step[step] != step).any():
+            step = step[step]
+        size = np.bincount(step, size, count)
         merged, a, b = step[merged], step[a], step[b]
