@@ -24,7 +24,11 @@ class Cost(NamedTuple):
     megabytes: float | None = None
 
     def __str__(self) -> str:
-        time = f"{self.seconds:.3g} s" if self.seconds >= 1 else f"{self.seconds * 1000:.3g} ms"
+        time = (
+            f"{self.seconds:,.{0 if self.seconds >= 100 else 1}f} s"
+            if self.seconds >= 1
+            else f"{self.seconds * 1000:.3g} ms"
+        )
         return time + (f", {self.megabytes:,.0f} MB" if self.megabytes else "")
 
 
