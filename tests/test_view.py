@@ -140,7 +140,9 @@ def test_load_search_correct_save_reload(page, flat_file):
 
 
 def test_clicking_a_box_shows_its_label_as_text(page, tmp_path):
-    roomgraph.build({"id": HOSTILE, "objects": [thing(1, HOSTILE, [0, 0, 1.5], [3, 3, 3])]}).save(tmp_path / "a.json")
+    roomgraph.build({"id": HOSTILE, "objects": [thing(1, HOSTILE, [0, 0, 1.5], [1.5, 1.5, 3])]}).save(
+        tmp_path / "a.json"
+    )
     with serving(tmp_path / "a.json") as viewer:
         page.goto(viewer.url)
         page.get_by_text("Click a box").wait_for()

@@ -86,8 +86,10 @@ class Layers:
             self.handles["graph"] += self._names(regions, rooms, building)
 
     def _ground(self, objects: list[Object], rooms: list[Room]) -> Iterator[Any]:
-        if filled := [o for o in objects if colors.is_filled(o, self.graph)]:
-            yield self._batch("/objects", CUBE, filled, *_poses(filled), 0.35 if self.cloud else 0.6)
+        if objects:
+            sizes, turns = _poses(objects)
+            sizes[[not colors.is_filled(o, self.graph) for o in objects]] = 0.25  # something to click, inside its edges
+            yield self._batch("/objects", CUBE, objects, sizes, turns, 0.35 if self.cloud else 0.6)
         if edged := [o for o in objects if len(objects) <= MOST_EDGED or not colors.is_filled(o, self.graph)]:
             yield self._lines("/outlines", self._edges(edged), np.repeat(self._colors(edged) * 0.75, 12, 0), 1)
         if rooms:

@@ -31,7 +31,8 @@ MOST_CHOICES = 300
 def _server(host: str, port: int) -> viser.ViserServer:
     with contextlib.redirect_stdout(io.StringIO()):  # its banner
         server = viser.ViserServer(host, port, "roomgraph", verbose=False)
-    server.gui.configure_theme(control_layout="fixed", control_width="large", show_logo=False, show_share_button=False)
+    server.gui.configure_theme(control_width="large", show_logo=False, show_share_button=False)
+    server.gui.main_panel.dock_right()
     return server
 
 
