@@ -136,7 +136,7 @@ def unseen_things():
     kinds = sorted({thing.names if (thing := knowledge.thing_named(hunt.thing)) else (hunt.thing,) for hunt in asked})
     answers = {}
     for half in (kinds[::2], kinds[1::2]):
-        unseen = {form for kind in half for name in kind for form in (name, name + "s", *knowledge.singulars(name))}
+        unseen = {form for kind in half for name in kind for form in knowledge.forms(name)}
         with TemporaryDirectory() as folder:
             train_search(search_sources(train, data / "search" / "housekeep.csv"), model, Path(folder), unseen=unseen)
             search = SearchModel(Path(folder), {n: t for n, t in knowledge.things().items() if n not in unseen})

@@ -104,8 +104,12 @@ def write(path: StrPath, content: bytes | str) -> None:
         stream.write(content.encode() if isinstance(content, str) else content)
 
 
+def pretty_json(data: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(data), indent=1) + b"\n"
+
+
 def write_json(path: StrPath, data: object) -> None:
-    write(path, msgspec.json.format(msgspec.json.encode(data), indent=1) + b"\n")
+    write(path, pretty_json(data))
 
 
 def refuse_to_replace(output: Path, inputs: Iterable[Path]) -> None:

@@ -14,9 +14,9 @@ from roomgraph.scene import Scene, SceneObject
 from roomgraph.understand.build import build
 
 
-def building(objects: int, seed: int = 0, rooms_given: bool = False) -> Scene:
+def building(objects: int, rooms_given: bool = False) -> Scene:
     """Flats of eight rooms on a grid, three storeys high once there are enough, cut off at so many objects."""
-    flats = [generated.flat(8, seed * 100 + i) for i in range(min(objects // 100 + 1, 40))]
+    flats = [generated.flat(8, i) for i in range(min(objects // 100 + 1, 40))]
     side, placed, number = math.ceil(math.sqrt(objects / 300)), list[SceneObject](), 0
     while len(placed) < objects:
         storey, spot = divmod(number, side * side)

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from roomgraph import files
 from roomgraph.errors import RoomgraphError
 from roomgraph.graph import holds_corrections
@@ -25,7 +23,7 @@ def print_bytes(content: bytes) -> None:
 
 
 def print_json(data: object) -> None:
-    print_bytes(msgspec.json.format(msgspec.json.encode(data), indent=1) + b"\n")
+    print_bytes(files.pretty_json(data))
 
 
 def guard(out: Path, inputs: Iterable[Path | None], force: bool | None = None) -> None:

@@ -14,12 +14,10 @@ from roomgraph.scene import Scene
 from roomgraph.understand.build import build
 
 
-def as_one_scene(house: Sequence[LabelledRoom], rooms_given: bool = False) -> tuple[Scene, list[LabelledRoom]]:
+def as_one_scene(house: Sequence[LabelledRoom]) -> tuple[Scene, list[LabelledRoom]]:
     """The house, and the true room of each object by its new id. Walls, floors and ceilings would give it away."""
     members = [(o, room) for room in house for o in room.scene.objects if kind_of(o.label) == "object"]
-    objects = (
-        structs.replace(o, id=i, room=room.scene.id if rooms_given else None) for i, (o, room) in enumerate(members)
-    )
+    objects = (structs.replace(o, id=i, room=None) for i, (o, _) in enumerate(members))
     scene = Scene(id=house[0].place, objects=tuple(objects), up_known=True, units_known=True)
     return scene, [room for _, room in members]
 

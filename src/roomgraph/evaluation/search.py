@@ -33,10 +33,10 @@ def portable_labels() -> frozenset[str]:
     return frozenset(name for row in knowledge.table("portable.txt") for name in knowledge.items(row[0]))
 
 
-def is_portable(o: SceneObject, room: LabelledRoom) -> bool:
+def portable_ids(room: LabelledRoom) -> set[Id]:
     if any("portable" in extra for extra in room.extras.values()):
-        return bool(room.extras.get(o.id, {}).get("portable"))
-    return normalize(o.label) in portable_labels()
+        return {id for id, extra in room.extras.items() if extra.get("portable")}
+    return {o.id for o in room.scene.objects if normalize(o.label) in portable_labels()}
 
 
 def hunts(rooms: Sequence[LabelledRoom], model: Model) -> Iterator[Hunt]:
@@ -44,8 +44,9 @@ def hunts(rooms: Sequence[LabelledRoom], model: Model) -> Iterator[Hunt]:
         left: dict[Id, SceneObject] = {}
         found: dict[str, tuple[set[Id], set[Id]]] = defaultdict(lambda: (set(), set()))
         for room in parts:
+            portable = portable_ids(room)
             for o in room.scene.objects:
-                if is_portable(o, room):
+                if o.id in portable:
                     found[normalize(o.label)][0].add(room.scene.id)
                     found[normalize(o.label)][1].update(room.extras.get(o.id, {}).get("parents") or ())
                 elif kind_of(o.label) == "object":

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import msgspec
-
+from roomgraph import files
 from roomgraph.graph import Room, SceneGraph
 from roomgraph.labels import kind_of
 from roomgraph.scene import Box
@@ -20,7 +19,7 @@ def dumps(graph: SceneGraph) -> bytes:
             rooms[numbers[part.room]]["objects"][str(part.id)] = _object(
                 part, _STRUCTURE_USES.get(kind_of(part.label)), ()
             )
-    return msgspec.json.format(msgspec.json.encode(rooms), indent=1) + b"\n"
+    return files.pretty_json(rooms)
 
 
 def _room(graph: SceneGraph, room: Room) -> dict[str, Any]:

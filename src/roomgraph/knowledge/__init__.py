@@ -97,9 +97,13 @@ def usual_name(label: str) -> str:
     return next((aliases()[form] for form in (name, *singulars(name)) if form in aliases()), name)
 
 
+def forms(name: str) -> tuple[str, ...]:
+    """The name as it is, as a singular and as a plural, in the order in which to look it up."""
+    return name, *singulars(name), name + "s"
+
+
 def thing_named(label: str) -> Thing | None:
-    name = usual_name(label)
-    return next((things()[form] for form in (name, *singulars(name), name + "s") if form in things()), None)
+    return next((things()[form] for form in forms(usual_name(label)) if form in things()), None)
 
 
 def is_small(label: str) -> bool:

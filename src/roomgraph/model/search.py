@@ -36,8 +36,7 @@ class Priors:
 
     def nearest(self, label: str) -> tuple[np.ndarray, np.ndarray]:
         """The rows that speak for the label, and how alike each is."""
-        name = knowledge.usual_name(label)
-        for form in (name, *knowledge.singulars(name), name + "s"):
+        for form in knowledge.forms(knowledge.usual_name(label)):
             if form in self.rows:
                 return np.array([self.rows[form]]), np.ones(1, np.float32)
         likeness = self.meanings @ lexicon().meanings([label])[0]

@@ -52,17 +52,15 @@ class Places:
         within /= np.bincount(self.room_of, within)[self.room_of]
         chance = room_chance[self.room_of] * within
         # A room with one shelf must not outrank the likelier room merely because that one has several.
-        best = np.zeros(len(self.rooms))
-        np.maximum.at(best, self.room_of, chance)
-        chance = _in_room_order(chance, best, room_chance, self.room_of)
+        chance = _in_room_order(chance, self.room_of == room_chance.argmax())
         rows = np.argsort(-chance, kind="stable")[:top]
         return [Guess(self.objects[row], float(chance[row]), float(room_chance[self.room_of[row]])) for row in rows]
 
 
-def _in_room_order(chance: np.ndarray, best: np.ndarray, room_chance: np.ndarray, room_of: np.ndarray) -> np.ndarray:
+def _in_room_order(chance: np.ndarray, in_likeliest: np.ndarray) -> np.ndarray:
     """Cap other rooms' chances just under that of the likeliest room's best holder."""
-    first = room_chance.argmax()
-    return np.where(room_of == first, chance, np.minimum(chance, best[first] * (0.9 + 0.09 * chance / chance.max())))
+    best = chance[in_likeliest].max()
+    return np.where(in_likeliest, chance, np.minimum(chance, best * (0.9 + 0.09 * chance / chance.max())))
 
 
 def _shares(logits: np.ndarray) -> np.ndarray:

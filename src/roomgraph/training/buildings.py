@@ -21,7 +21,7 @@ from roomgraph.training.export import to_onnx
 from roomgraph.training.loop import fit
 from roomgraph.training.networks.neighbours import NeighbourNetwork
 from roomgraph.training.recipe import Recipe
-from roomgraph.training.train import fingerprint
+from roomgraph.training.train import checkpointing
 
 RECIPE = Recipe(least_steps=3000, batch=8, learning_rate=4e-3)
 PATCH = 300
@@ -101,9 +101,8 @@ def _loss(network: Any, batch: Patches) -> Tensor:
 def train_neighbours(rooms: Sequence[LabelledRoom], folder: Path, recipe: Recipe = RECIPE) -> None:
     torch.manual_seed(recipe.seed)
     network, lessons = NeighbourNetwork(), HouseLessons(rooms, recipe)
-    checkpoint = folder / f"checkpoint-{fingerprint(rooms, recipe)}.safetensors"
-    fit(network, lessons, _loss, recipe, checkpoint)
-    labels, boxes, near, _ = lessons[0][0]
-    example = {"labels": labels, "boxes": boxes, "neighbours": near}
-    files.write(folder / neighbours.NETWORK, to_onnx(network, example, [{0: "objects"}] * 3, ["same_room"]))
-    checkpoint.unlink(missing_ok=True)
+    with checkpointing(folder, rooms, recipe) as checkpoint:
+        fit(network, lessons, _loss, recipe, checkpoint)
+        labels, boxes, near, _ = lessons[0][0]
+        example = {"labels": labels, "boxes": boxes, "neighbours": near}
+        files.write(folder / neighbours.NETWORK, to_onnx(network, example, [{0: "objects"}] * 3, ["same_room"]))

@@ -27,7 +27,7 @@ from roomgraph.training.lessons import Lessons
 from roomgraph.training.loop import best_device, fit
 from roomgraph.training.losses import cross_entropy, default_loss, weighted_mean
 from roomgraph.training.recipe import Recipe
-from roomgraph.training.train import Trained, fingerprint, new_network
+from roomgraph.training.train import Trained, checkpointing, new_network
 
 REHEARSAL = 6.0
 """The weight of staying as it was, against that of the new rooms."""
@@ -80,10 +80,8 @@ def fine_tune(base: Trained, rooms: Sequence[LabelledRoom], recipe: Recipe, work
     met = list(base.card.common_rooms) or ["object"]
     labels = met + rules.labels * (len(met) // (8 * len(rules.labels) + 1) + 1)
     rehearsal = [*generated.rooms(600, recipe.seed), *_jumbled(generated.rooms(600, recipe.seed + 1), labels)]
-    checkpoint = work and work / f"checkpoint-{fingerprint(rooms, recipe, base.card)}.safetensors"
-    fit(network, PairedLessons(new, Lessons(rehearsal, card, recipe.but(general=True))), loss, recipe, checkpoint)
-    if checkpoint:
-        checkpoint.unlink(missing_ok=True)
+    with checkpointing(work, rooms, recipe, base.card) as checkpoint:
+        fit(network, PairedLessons(new, Lessons(rehearsal, card, recipe.but(general=True))), loss, recipe, checkpoint)
     calibrated = Calibrated(network)
     calibrated.sharpness.copy_(base.network.sharpness)
     return Trained(calibrated, card)

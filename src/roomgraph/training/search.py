@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from roomgraph import files, knowledge
 from roomgraph.datasets.rooms import LabelledRoom, houses
-from roomgraph.evaluation.search import is_portable
+from roomgraph.evaluation.search import portable_ids
 from roomgraph.labels import kind_of, normalize
 from roomgraph.model.features import Boxes
 from roomgraph.model.rooms import GLANCE, Model
@@ -116,7 +116,8 @@ def _stock(
     room: LabelledRoom, source: int, numbers: dict[str, int], model: Model, unseen: Collection[str]
 ) -> Stocked | None:
     objects = [o for o in room.scene.objects if kind_of(o.label) == "object" and normalize(o.label) not in unseen]
-    portable = np.array([is_portable(o, room) or knowledge.is_small(o.label) for o in objects], bool)
+    carried = portable_ids(room)
+    portable = np.array([o.id in carried or knowledge.is_small(o.label) for o in objects], bool)
     if portable.all():
         return None
     boxes = Boxes.of(objects)

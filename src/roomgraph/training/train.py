@@ -1,7 +1,8 @@
 """Training a room network from labelled rooms."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -91,11 +92,18 @@ def _fit(
         )
     network = new_network(recipe, card)
     loss = partial(default_loss, teachers=teachers) if recipe.network == "default" else paper_loss
-    checkpoint = work and work / f"checkpoint-{fingerprint(rooms, recipe)}.safetensors"
-    fit(network, lessons, loss, recipe, checkpoint, partial(_accuracy, batches=held) if held else None)
+    with checkpointing(work, rooms, recipe) as checkpoint:
+        fit(network, lessons, loss, recipe, checkpoint, partial(_accuracy, batches=held) if held else None)
+    return network
+
+
+@contextmanager
+def checkpointing(work: Path | None, *run: object) -> Iterator[Path | None]:
+    """The run's checkpoint in `work`. It is removed once the block has finished, and stays if the block fails."""
+    checkpoint = work and work / f"checkpoint-{fingerprint(*run)}.safetensors"
+    yield checkpoint
     if checkpoint:
         checkpoint.unlink(missing_ok=True)
-    return network
 
 
 def fingerprint(*parts: object) -> str:

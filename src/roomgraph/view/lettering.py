@@ -36,12 +36,8 @@ class Lettering:
 
     def place(
         self, text: str, x: float, y: float, size: float, reach: int = 1, weight: str = "normal", **style: Any
-    ) -> bool:
-        lines = text.split("\n")
-        half_width, half_height = (
-            max(_width(line, weight) for line in lines) * size / 2 + 2,
-            len(lines) * size * 0.6 + 1.5,
-        )
+    ) -> None:
+        half_width, half_height = _width(text, weight) * size / 2 + 2, size * 0.6 + 1.5
         (left, right), (bottom, top) = self.axes.get_xlim(), self.axes.get_ylim()
         steps = [(i, j) for i in range(-reach, reach + 1) for j in range(-reach, reach + 1)]
         for i, j in sorted(steps, key=lambda step: 1.5 * step[0] ** 2 + step[1] ** 2):
@@ -54,7 +50,8 @@ class Lettering:
                 and box[3] / self.scale <= top
             )
             if inside and not any(_overlap(box, other) for cell in _cells(box) for other in self.taken[cell]):
-                self.reserve(box)
+                for cell in _cells(box):
+                    self.taken[cell].append(box)
                 where = at_x / self.scale, at_y / self.scale
                 self.axes.text(
                     *where,
@@ -67,12 +64,7 @@ class Lettering:
                     zorder=6,
                     **style,
                 )
-                return True
-        return False
-
-    def reserve(self, box: Rectangle) -> None:
-        for cell in _cells(box):
-            self.taken[cell].append(box)
+                return
 
 
 def _cells(box: Rectangle) -> Iterator[tuple[int, int]]:

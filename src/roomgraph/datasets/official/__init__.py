@@ -34,7 +34,5 @@ def read_splits(lists: Iterable[Path]) -> dict[str, str]:
     return split_of
 
 
-def split_lists(root: Path, *patterns: str) -> list[Path]:
-    return [
-        path for pattern in patterns for split in ("train", "val", "test") for path in find(root, pattern.format(split))
-    ]
+def split_lists(root: Path, pattern: str) -> list[Path]:
+    return [path for split in ("train", "val", "test") for path in find(root, pattern.format(split))]
