@@ -13,11 +13,12 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save_file
 
-from roomgraph import knowledge
-from roomgraph.labels import normalize
-from roomgraph.model import BUNDLED
-from roomgraph.model.lexicon import WORD_WIDTH
-from roomgraph.training.text_encoder import TextEncoder
+from roomgraph import load_model
+from roomgraph.core.classes import areas
+from roomgraph.research.training.paper.text_encoder import TextEncoder
+from roomgraph.vocabulary.labels import normalize
+from roomgraph.vocabulary.things import all_things
+from roomgraph.vocabulary.word_vectors import WORD_WIDTH
 
 encoder = TextEncoder("sentence-transformers/all-MiniLM-L6-v2")
 vocabulary = encoder.tokenizer.get_vocab()
@@ -29,11 +30,11 @@ uses = Counter(
     if room.get("split") == "train"
     for word in sorted({word for o in room["objects"] for word in normalize(o["label"]).split()})
 )
-named = [word for name in knowledge.things() for word in name.split()]
+named = [word for name in all_things() for word in name.split()]
 listed = set(named) | set(english)
 household = list(dict.fromkeys([word for word, count in uses.most_common() if count >= 3 and word in listed] + named))
-phrases = [task for area in knowledge.areas().values() for task in area.tasks]
-phrases += [affordance for thing in knowledge.things().values() for affordance in thing.affordances]
+phrases = [task for area in areas().values() for task in area.tasks]
+phrases += [affordance for thing in all_things().values() for affordance in thing.affordances]
 words = list(dict.fromkeys(household + " ".join(map(normalize, phrases)).split() + english))
 
 vectors = encoder(words)
@@ -46,5 +47,5 @@ tensors = {
     "vectors": np.round(127 * reduced / np.abs(reduced).max(1, keepdims=True)).astype(np.int8),
     "household": np.array([len(household)]),
 }
-save_file(tensors, BUNDLED / "words.safetensors")
+save_file(tensors, load_model().folder / "words.safetensors")
 print(f"{len(words):,} words, {len(household):,} of them household words")

@@ -11,16 +11,18 @@ from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
-from roomgraph import knowledge
-from roomgraph.datasets.rooms import Answer, RegionLabel, in_split, read_rooms
-from roomgraph.evaluation.metrics import evaluate
-from roomgraph.evaluation.predictors import from_model
-from roomgraph.evaluation.search import hunts, score_search
-from roomgraph.labels import kind_of, normalize
-from roomgraph.model import BUNDLED
-from roomgraph.model.rooms import bundled_model
-from roomgraph.model.search import SearchModel
-from roomgraph.query.places import Places
+from roomgraph import load_model
+from roomgraph.core.classes import room_types
+from roomgraph.models.search import SearchModel
+from roomgraph.query.guesses import Guesser
+from roomgraph.research.datasets.labelled import Answer, RegionLabel, in_split, read_rooms
+from roomgraph.research.datasets.own_tables import roomplan_class
+from roomgraph.research.evaluation.hidden_things import hunts, score_search
+from roomgraph.research.evaluation.metrics import evaluate
+from roomgraph.research.evaluation.predictors import from_network
+from roomgraph.vocabulary.labels import kind_of, normalize
+from roomgraph.vocabulary.things import aliases, all_things, forms, thing_named
+from roomgraph.vocabulary.vocabulary import Vocabulary
 
 # Model-labelled. Any that turns out to be in a training room or in the table of things is not used.
 OTHER_WORDS = dict(
@@ -45,11 +47,11 @@ names = ["3rscan", "hm3d", "ithor", "matterport3d", "procthor", "scannet", "virt
 sources = [read_rooms([data / "rooms" / f"{name}.jsonl"], data / "labels" / "regions.jsonl") for name in names]
 train = [in_split(rooms, "train") for rooms in sources]
 validation = [room for rooms in sources for room in rooms if room.split == "val" and room.truth.regions]
-model = bundled_model()
+model = load_model()
 
 
 def report(title, rooms, predictor=None):
-    scores = evaluate(predictor or from_model(model), rooms, knowledge.room_types())
+    scores = evaluate(predictor or from_network(model.room_network), rooms, room_types())
     keys = ("rooms", "room_accuracy", "region_accuracy", "pair_f1", "room_ece", "region_ece")
     print(f"{title}: " + ", ".join(f"{key} {scores[key]}" for key in keys), flush=True)
 
@@ -66,10 +68,8 @@ def relabelled(room, rename):
 
 
 def labels():
-    knowledge.aliases().clear()  # it has many of these synonyms; the question is what happens to words in no table
-    seen = {normalize(o.label) for rooms in train for room in rooms for o in room.scene.objects} | set(
-        knowledge.things()
-    )
+    aliases().clear()  # it has many of these synonyms; the question is what happens to words in no table
+    seen = {normalize(o.label) for rooms in train for room in rooms for o in room.scene.objects} | set(all_things())
     synonyms = {label: other for label, other in OTHER_WORDS.items() if other not in seen}
     rng = random.Random(0)
 
@@ -88,16 +88,16 @@ def labels():
     report("a typo in every label", [relabelled(room, typo) for room in validation])
     swapped = [relabelled(room, lambda label: synonyms.get(normalize(label), label)) for room in validation]
     report(f"{len(synonyms)} unseen synonyms, on {share:.0%} of objects", swapped)
-    reduced = (relabelled(room, knowledge.roomplan_class) for room in validation)
+    reduced = (relabelled(room, roomplan_class) for room in validation)
     report("RoomPlan's classes only", [room for room in reduced if room.scene.objects])
 
 
 def fine_tuning():
-    from roomgraph.training.fine_tune import fine_tune, open_trained
-    from roomgraph.training.recipe import FINE_TUNING
+    from roomgraph.research.training.recipe import FINE_TUNING
+    from roomgraph.research.training.room_network.fine_tune import fine_tune, open_trained
 
     def members(room, things):
-        return tuple(o.id for o in room.scene.objects if (t := knowledge.thing_named(o.label)) and t.names[0] in things)
+        return tuple(o.id for o in room.scene.objects if (t := thing_named(o.label)) and t.names[0] in things)
 
     def ruled(room, things, affordance):
         moved = members(room, things)
@@ -112,7 +112,7 @@ def fine_tuning():
     ):
         with_it = [room for rooms in train for room in rooms if room.truth.regions and members(room, things)]
         corrected = [ruled(room, things, affordance) for room in random.Random(0).sample(with_it, 10)]
-        tuned = from_model(fine_tune(open_trained(BUNDLED), corrected, FINE_TUNING).model())
+        tuned = from_network(fine_tune(open_trained(model.folder), corrected, FINE_TUNING).room_network())
         followed = [
             region.affordance == affordance
             for room in validation
@@ -129,21 +129,24 @@ def fine_tuning():
 
 def unseen_things():
     """Half of the benchmark's things at a time are kept out of training and the table, with all their synonyms."""
-    from roomgraph.training.job import search_sources
-    from roomgraph.training.search import train_search
+    from roomgraph.research.training.job import search_sources
+    from roomgraph.research.training.search_model.train import train_search
 
     asked = [hunt for name in ("hm3d", "ithor") for hunt in hunts(in_split(sources[names.index(name)], "val"), model)]
-    kinds = sorted({thing.names if (thing := knowledge.thing_named(hunt.thing)) else (hunt.thing,) for hunt in asked})
+    kinds = sorted({thing.names if (thing := thing_named(hunt.thing)) else (hunt.thing,) for hunt in asked})
     answers = {}
     for half in (kinds[::2], kinds[1::2]):
-        unseen = {form for kind in half for name in kind for form in knowledge.forms(name)}
+        unseen = {form for kind in half for name in kind for form in forms(name)}
         with TemporaryDirectory() as folder:
             train_search(search_sources(train, data / "search" / "housekeep.csv"), model, Path(folder), unseen=unseen)
-            search = SearchModel(Path(folder), {n: t for n, t in knowledge.things().items() if n not in unseen})
+            search = SearchModel(
+                Path(folder),
+                Vocabulary(model.vocabulary.words, {n: t for n, t in all_things().items() if n not in unseen}),
+            )
         for hunt in asked:
             if hunt.thing in unseen:
                 answers[id(hunt.graph), hunt.thing] = [
-                    g.holder for g in Places(hunt.graph, search).guesses(hunt.thing, 3)
+                    g.holder for g in Guesser(hunt.graph, search).guesses(hunt.thing, 3)
                 ]
     print(score_search(asked, {"unseen things": lambda graph, thing: answers[id(graph), thing]}))
 

@@ -1,17 +1,16 @@
-import subprocess
-import sys
-from pathlib import Path
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from hypothesis import settings
+from support import FLAT, ROOT
 
 import roomgraph
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
-
-ROOT = Path(__file__).parents[1]
-FLAT = ROOT / "examples" / "flat.json"
 
 
 @pytest.fixture(scope="session")
@@ -33,37 +32,27 @@ def shared():
     return folder
 
 
-def run(*arguments, ok=True, **options):
-    """The command line, in a process of its own."""
-    command = [sys.executable, "-m", "roomgraph", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
-    assert "Traceback" not in done.stderr
-    assert (done.returncode == 0) == ok, done.stderr
-    return done
+@pytest.fixture
+def endpoint():
+    """A chat server on the loopback address, which gives `reply` and keeps what it was sent."""
+    pytest.importorskip("openai")
 
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.requests.append(
+                (dict(self.headers), json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            )
+            time.sleep(server.delay)
+            self.send_response(server.status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write((server.reply if isinstance(server.reply, str) else json.dumps(server.reply)).encode())
 
-def thing(id, label, center, size=None, **more):
-    return {"id": id, "label": label, "center": center, "size": size, **more}
+        def log_message(self, *_):
+            pass
 
-
-def bathroom(**more):
-    return [
-        thing(1, "toilet", [0.4, 0.4, 0.4], [0.4, 0.7, 0.8], **more),
-        thing(2, "toilet paper", [0.1, 0.5, 0.7], [0.1, 0.1, 0.1], **more),
-        thing(3, "sink", [1.8, 0.25, 0.8], [0.6, 0.45, 0.2], **more),
-        thing(4, "mirror", [1.8, 0.05, 1.5], [0.6, 0.05, 0.7], **more),
-        thing(5, "shower", [0.5, 2.2, 1.0], [0.9, 0.9, 2.0], **more),
-    ]
-
-
-def partition(graph):
-    """What a graph says, apart from where things are."""
-    return {
-        (
-            graph.parent(region).type,
-            frozenset(o.id for o in graph.objects_in(graph.parent(region))),
-            region.affordance,
-            frozenset(o.id for o in graph.children(region)),
-        )
-        for region in graph.regions
-    }
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.requests, server.delay, server.status, server.url = [], 0, 200, f"http://127.0.0.1:{server.server_port}/v1"
+    threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
+    yield server
+    server.shutdown()

@@ -1,26 +1,64 @@
 """Turn labelled 3D objects into a scene graph: building → room → functional region → object."""
 
-from roomgraph.corrections import Editor
-from roomgraph.errors import RoomgraphError
-from roomgraph.graph import Object, Region, Room, SceneGraph, load
-from roomgraph.model.rooms import load_model
-from roomgraph.readers import read
-from roomgraph.readers.many import read_all
-from roomgraph.scene import Scene, SceneObject
-from roomgraph.understand.build import build
+from roomgraph import export, view
+from roomgraph.api.graph import SceneGraph, build, load
+from roomgraph.api.scene import Scene, read, read_all
+from roomgraph.core.errors import RoomgraphError
+from roomgraph.core.nodes import (
+    Alternative,
+    ModelRecord,
+    Node,
+    Object,
+    Passage,
+    PassageKind,
+    Region,
+    Room,
+    Skipped,
+    Structure,
+)
+from roomgraph.core.scene import Box, Id, Point, SceneObject, SceneRoom, Transform, Vec3
+from roomgraph.core.version import __version__
+from roomgraph.editing.editor import Editor
+from roomgraph.export import ExportFormat
+from roomgraph.models.model import Model, SetName, load_model
+from roomgraph.query.find import Place
+from roomgraph.readers.options import Axis, InputFormat, Unit
 
 __all__ = [
+    "Alternative",
+    "Axis",
+    "Box",
     "Editor",
+    "ExportFormat",
+    "Id",
+    "InputFormat",
+    "Model",
+    "ModelRecord",
+    "Node",
     "Object",
+    "Passage",
+    "PassageKind",
+    "Place",
+    "Point",
     "Region",
     "Room",
     "RoomgraphError",
     "Scene",
     "SceneGraph",
     "SceneObject",
+    "SceneRoom",
+    "SetName",
+    "Skipped",
+    "Structure",
+    "Transform",
+    "Unit",
+    "Vec3",
+    "__version__",
     "build",
+    "export",
     "load",
     "load_model",
     "read",
     "read_all",
+    "view",
 ]

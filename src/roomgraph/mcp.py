@@ -9,17 +9,18 @@ from typing import Any
 
 from msgspec import structs
 
-from roomgraph.errors import RoomgraphError, needs_extra
-from roomgraph.graph import Node, Object, Region, Room, SceneGraph
-from roomgraph.query.text import describe, position_of, quoted
-from roomgraph.scene import Id, Vec3
+from roomgraph.api.graph import SceneGraph
+from roomgraph.core.errors import RoomgraphError, needs_extra
+from roomgraph.core.nodes import Node, Object, Region, Room
+from roomgraph.core.scene import Id, Vec3
+from roomgraph.query.prompt import describe, position_of, quoted
 
 with needs_extra("mcp"):
     from mcp.server.mcpserver import MCPServer
     from mcp.server.mcpserver.exceptions import ToolError
     from mcp.types import ToolAnnotations
 
-MOST = 200
+MOST, MOST_LINES = 200, 1000
 
 
 @dataclass
@@ -80,15 +81,15 @@ def server(graph: SceneGraph) -> MCPServer:
         """Everything in one room or area, by its id: each object with its position and what it is for."""
         place = node(id, graph.rooms, graph.regions)
         lines = [describe(place)] if isinstance(place, Room) else []
-        for region in graph.children(place) if isinstance(place, Room) else [graph.region(str(place.id))]:
+        regions = graph.children(place) if isinstance(place, Room) else (graph.region(str(place.id)),)
+        for region in regions:
             lines.append(describe(region))
             for o in graph.children(region):
                 uses = f": for {', '.join(map(quoted, o.affordances))}" if o.affordances else ""
                 lines.append(f"  {describe(o)} at {position_of(o)}{uses}")
-        return "\n".join(
-            lines[: 5 * MOST]
-            + [f"({len(lines) - 5 * MOST} more lines; look inside one area)"] * (len(lines) > 5 * MOST)
-        )
+        if len(lines) > MOST_LINES:
+            lines[MOST_LINES:] = [f"({len(lines) - MOST_LINES} more lines; look inside one area)"]
+        return "\n".join(lines)
 
     @tool
     def find(query: str, top: int = 5) -> list[Found]:

@@ -2,12 +2,14 @@
 
 import gc
 import sys
+from typing import Annotated
 
 import typer
 
 from roomgraph.cli import build, learn, measure, use
 from roomgraph.cli.console import complain
-from roomgraph.errors import RoomgraphError
+from roomgraph.core.errors import RoomgraphError
+from roomgraph.core.version import __version__
 
 app = typer.Typer(
     help="Turn labelled 3D objects into a scene graph: building → room → functional region → object.",
@@ -18,6 +20,21 @@ app = typer.Typer(
 )
 for commands in (build.commands, use.commands, learn.commands, measure.commands):
     app.add_typer(commands)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"roomgraph {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

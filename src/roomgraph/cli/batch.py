@@ -13,16 +13,17 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from roomgraph import files
 from roomgraph.cli.console import STANDARD_OUTPUT, complain, guard, print_bytes
 from roomgraph.cli.job import Job
 from roomgraph.cli.workers import in_order
-from roomgraph.errors import RoomgraphError, blaming
-from roomgraph.graph import is_graph
-from roomgraph.labels import one_line
-from roomgraph.model import BUNDLED
+from roomgraph.core import files
+from roomgraph.core.errors import RoomgraphError, blaming
+from roomgraph.core.outputs import is_graph
+from roomgraph.core.text import one_line
+from roomgraph.core.version import __version__
 from roomgraph.readers.many import STANDARD_INPUT
-from roomgraph.readers.source import Options, Source, name_of_path
+from roomgraph.readers.options import Options
+from roomgraph.readers.source import Source, name_of_path
 
 CHUNK_BYTES = 100_000
 FAILED = b"!"
@@ -124,13 +125,13 @@ class Batch:
 
     def _journal(self, out: Path) -> Path:
         """Its name is a digest of everything that the results depend on. Those of other runs are removed."""
-        within = [
-            file for path in (*self.inputs, BUNDLED) for file in (sorted(path.iterdir()) if path.is_dir() else [path])
-        ]
+        within = [file for path in self.inputs for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
         states = [
             (str(file), stat.st_size, stat.st_mtime_ns) for file in within if file.is_file() and (stat := file.stat())
         ]
-        digest = hashlib.sha256(ascii((self.job, self.options, self.inputs, states)).encode()).hexdigest()[:16]
+        digest = hashlib.sha256(ascii((__version__, self.job, self.options, self.inputs, states)).encode()).hexdigest()[
+            :16
+        ]
         folder, stem = (out, "build") if self.to_folder else (out.parent, out.name[:100])
         folder.mkdir(parents=True, exist_ok=True)
         journal = folder / f".{stem}.{digest}.journal"

@@ -8,14 +8,14 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from roomgraph import readers
 from roomgraph.cli import options
 from roomgraph.cli.console import STANDARD_OUTPUT, guard, print_bytes
 from roomgraph.cli.job import Job, all_sources
-from roomgraph.errors import RoomgraphError
-from roomgraph.graph import is_graph
+from roomgraph.core.errors import RoomgraphError
+from roomgraph.core.outputs import is_graph
+from roomgraph.pipeline.config import MIN_SCORE
 from roomgraph.readers.many import STANDARD_INPUT, scene_paths
-from roomgraph.understand.selection import MIN_SCORE
+from roomgraph.readers.options import read_options
 
 commands = typer.Typer()
 
@@ -49,11 +49,11 @@ def build(
 ) -> None:
     """Build the scene graph of each input, and print it as a tree."""
     job = Job(single_room, min_score, model)
-    given = readers.options(format, labels, up, units, instance_field, class_field)
+    given = read_options(format, labels, up, units, instance_field, class_field)
     paths = [found for path in inputs for found in scene_paths(path) if found == path or found != labels]
     if not paths:
         raise RoomgraphError(f"{inputs[0]}: there are no scenes in it")
-    target, needed = Path(out) if out else None, [*paths, *filter(None, (labels, model))]
+    target, needed = Path(out) if out else None, [*paths, *filter(None, [labels]), job.model().folder]
     to_folder = bool(out and target and target != STANDARD_OUTPUT and (out.endswith(("/", os.sep)) or target.is_dir()))
     if target and target != STANDARD_OUTPUT and not to_folder:
         # An earlier graph inside a scan's folder is not one of the scan's files.
@@ -77,7 +77,6 @@ def build(
 
     if first and target and not to_folder and target.suffix.lower() == ".json":
         raise RoomgraphError(f"{target}: there are many scenes; write them to a .jsonl file, or to a folder/")
-    job.model()  # a bad model is one error, not one for each scene
     if batch.Batch(job, given, paths, needed, target, to_folder, force).run(chain(first, sources), jobs):
         raise typer.Exit(1)
     return None

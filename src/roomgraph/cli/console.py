@@ -1,20 +1,31 @@
 """Printing, and writing a command's result where `-o` says."""
 
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from roomgraph import files
-from roomgraph.errors import RoomgraphError
-from roomgraph.graph import holds_corrections
-from roomgraph.labels import one_line
+from roomgraph.core import files
+from roomgraph.core.errors import RoomgraphError
+from roomgraph.core.outputs import holds_corrections
+from roomgraph.core.text import one_line
 
 STANDARD_OUTPUT = Path("-")
 
 
 def complain(message: str) -> None:
-    print(f"roomgraph: {one_line(message)}", file=sys.stderr)
+    print(f"roomgraph: {one_line(with_flags(message))}", file=sys.stderr)
+
+
+def with_flags(message: str) -> str:
+    """The library's errors name Python's keywords. Here `up="y"` is --up y, and `force=True` is --force."""
+
+    def flag(keyword: re.Match[str]) -> str:
+        value = re.sub(r'[" ()]', "", keyword[2]).removesuffix("True")
+        return f"--{keyword[1].replace('_', '-')} {value}".rstrip()
+
+    return re.sub(r"`([a-z_]+)=([^`]*)`", flag, message)
 
 
 def print_bytes(content: bytes) -> None:

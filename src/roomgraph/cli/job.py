@@ -5,14 +5,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from roomgraph.errors import RoomgraphError, blaming
-from roomgraph.graph import SceneGraph
-from roomgraph.model.rooms import Model, load_model
-from roomgraph.readers import read_source
+from roomgraph.api.graph import SceneGraph, build
+from roomgraph.api.scene import public_scene
+from roomgraph.core.errors import RoomgraphError, blaming
+from roomgraph.models.model import Model, load_model
+from roomgraph.pipeline.config import MIN_SCORE
 from roomgraph.readers.many import sources
-from roomgraph.readers.source import Options, Source
-from roomgraph.understand.build import build
-from roomgraph.understand.selection import MIN_SCORE
+from roomgraph.readers.options import Options
+from roomgraph.readers.registry import read_source
+from roomgraph.readers.source import Source
 
 _load_once = cache(load_model)
 
@@ -20,15 +21,15 @@ _load_once = cache(load_model)
 class Job(NamedTuple):
     single_room: bool = False
     min_score: float = MIN_SCORE
-    model_folder: Path | None = None
+    model_name: str | None = None
 
-    def model(self) -> Model | None:
-        return _load_once(self.model_folder) if self.model_folder else None
+    def model(self) -> Model:
+        return _load_once(self.model_name)
 
     def build(self, source: Source | RoomgraphError) -> SceneGraph:
         if isinstance(source, RoomgraphError):
             raise source
-        scene, model = read_source(source), self.model()
+        scene, model = public_scene(read_source(source)), self.model()
         with blaming(source):
             return build(scene, self.single_room, min_score=self.min_score, model=model)
 

@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from roomgraph import files
 from roomgraph.cli import options
 from roomgraph.cli.console import print_scores
-from roomgraph.errors import RoomgraphError, needs_extra, unknown_choice
-from roomgraph.model import BUNDLED
-from roomgraph.training.recipe import BUNDLED_RECIPE, FINE_TUNING, MODELS, recipe_for
+from roomgraph.core import files
+from roomgraph.core.errors import RoomgraphError, needs_extra, unknown_choice
+from roomgraph.models.model import load_model
+from roomgraph.research.training.recipe import BUNDLED_RECIPE, FINE_TUNING, MODELS, recipe_for
 
 commands = typer.Typer()
 Folder = Annotated[Path, Option("-o", "--out", help="The folder to write.", metavar="DIR")]
@@ -51,12 +51,12 @@ def train(
     split_field: options.SplitField = "split",
 ) -> None:
     """Train a model. After a kill, the same command goes on from its last checkpoint."""
-    from roomgraph.datasets.rooms import read_rooms
+    from roomgraph.research.datasets.labelled import read_rooms
 
     with needs_extra("train"):
-        from roomgraph.training import job
+        from roomgraph.research.training import job
 
-    base = base or (BUNDLED if fine_tune else None)
+    base = base or (load_model().folder if fine_tune else None)
     if bool(base) + bundled + (network != "default") > 1:
         raise RoomgraphError("choose only one of --fine-tune, --bundled and --network")
     if base and base.resolve() == out.resolve():
@@ -64,11 +64,13 @@ def train(
     for name in ("predictions.jsonl", "model.json"):
         files.refuse_to_replace(out / name, [*rooms, *filter(None, [regions])])
     recipe = FINE_TUNING if base else BUNDLED_RECIPE if bundled else recipe_for(network)
-    recipe = recipe.but(seed=seed, epochs=epochs, least_steps=epochs and 1, batch=batch, learning_rate=learning_rate)
+    recipe = recipe.replace(
+        seed=seed, epochs=epochs, least_steps=epochs and 1, batch=batch, learning_rate=learning_rate
+    )
     sources = [
         (path.name, read_rooms([path], regions, label_field=label_field, split_field=split_field)) for path in rooms
     ]
-    scores = job.run(sources, out, recipe.but(teachers=teachers, text_encoder=text_encoder), validation, base)
+    scores = job.run(sources, out, recipe.replace(teachers=teachers, text_encoder=text_encoder), validation, base)
     if bundled:
         job.add_building_and_search(sources, out, housekeep)
     print(
@@ -101,8 +103,8 @@ def dataset(
     """Turn your own copy of a data set into rooms JSONL."""
     from tqdm import tqdm
 
-    from roomgraph.datasets.official import hsg, matterport, scannet
-    from roomgraph.datasets.rooms import as_line
+    from roomgraph.research.datasets.labelled import as_line
+    from roomgraph.research.datasets.official import hsg, matterport, scannet
 
     converters = {
         "scannet": lambda: scannet.from_scannet(root, splits or [], paper_splits or [], label_table, classes),
@@ -120,7 +122,9 @@ def dataset(
             written, unsplit = written + 1, unsplit + (room.split is None)
         if not written:
             raise RoomgraphError(f"{root}: none of its rooms' scans were found")
-    print(f"Wrote {written:,} rooms to {out}." + f" {unsplit:,} are in no split list; see --splits." * bool(unsplit))
+    print(f"Wrote {written:,} rooms to {out}.")
+    if unsplit:
+        print(f"{unsplit:,} are in no split list; see --splits.")
 
 
 @commands.command()
@@ -138,6 +142,6 @@ def tables(
 ) -> None:
     """Rerun the paper's experiments. Finished runs are kept, so it can be stopped and continued."""
     with needs_extra("train"):
-        from roomgraph.training.tables import make_tables
+        from roomgraph.research.experiments.tables import make_tables
 
     print(f"Wrote {make_tables(data, out, regions, only or (), seeds, epochs, text_encoder, jobs)}.")

@@ -8,8 +8,8 @@ from typer import Option
 
 from roomgraph.cli import options
 from roomgraph.cli.console import complain, print_json, print_scores
-from roomgraph.errors import RoomgraphError
-from roomgraph.model.rooms import bundled_model, load_model
+from roomgraph.core.errors import RoomgraphError
+from roomgraph.models.model import load_model
 
 commands = typer.Typer()
 
@@ -39,11 +39,11 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Score a model, a language model or a file of predictions."""
-    from roomgraph.datasets.rooms import in_split, read_rooms
-    from roomgraph.evaluation import buildings as building_benchmark
-    from roomgraph.evaluation import language_model, metrics, predictors
-    from roomgraph.evaluation import search as search_benchmark
     from roomgraph.query.chat import connect
+    from roomgraph.research.datasets.labelled import in_split, read_rooms
+    from roomgraph.research.evaluation import hidden_things as search_benchmark
+    from roomgraph.research.evaluation import language_model, metrics, predictors
+    from roomgraph.research.evaluation import room_finding as building_benchmark
 
     def some(items: list[Any]) -> list[Any]:
         return items[:: max(len(items) // limit, 1)][:limit] if limit else items
@@ -56,20 +56,23 @@ def evaluate(
     chosen = in_split(read_rooms(rooms, regions, label_field=label_field, split_field=split_field), split)
     if not split and not predictions and any(room.split == "train" for room in chosen):
         complain("training rooms are among these, so the scores may flatter; --split val leaves them out")
-    network = load_model(model) if model else bundled_model()
+    network = load_model(model)
     if buildings:
         scores = building_benchmark.evaluate_buildings(chosen, network)
     elif search:
-        searchers = search_benchmark.SEARCHERS | dict(language_model.searchers(chat) if chat else {})
+        searchers = search_benchmark.searchers(network) | dict(language_model.searchers(chat) if chat else {})
         scores = search_benchmark.score_search(some(list(search_benchmark.hunts(chosen, network))), searchers)
     elif not (chosen := some([room for room in chosen if room.truth.room_type or room.truth.regions])):
         raise RoomgraphError(f"{rooms[0]}: no room has a `room_type` or `regions` to score against; see --regions")
     elif predictions or chat:
         scores = metrics.evaluate(
-            language_model.from_chat(chat) if chat else predictors.from_file(Path(predictions or "")), chosen
+            language_model.from_chat(chat, network.vocabulary)
+            if chat
+            else predictors.from_file(Path(predictions or "")),
+            chosen,
         )
     else:
-        scores = metrics.evaluate(predictors.from_model(network), chosen, network.card.room_types)
+        scores = metrics.evaluate(predictors.from_network(network.room_network), chosen, network.card.room_types)
     print_json(scores) if as_json else print_scores(scores)
 
 
@@ -85,7 +88,7 @@ def benchmark(
     ] = None,
 ) -> None:
     """Time each feature beside its baseline, and print a Markdown table."""
-    from roomgraph.benchmark import table
+    from roomgraph.research.benchmark import table
 
     for line in table(only or (), quick, data):
         print(line, flush=True)

@@ -9,7 +9,7 @@ Graph = Annotated[Path, Argument(help="A graph that `build` wrote, or a scan to 
 Rooms = Annotated[list[Path], Argument(help="Rooms JSONL.", metavar="ROOMS...")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Model = Annotated[
-    Path | None, Option(help="A folder that `train` wrote, in place of the bundled model.", metavar="DIR")
+    str | None, Option(help="A folder that `train` wrote, or a bundled set: research.", metavar="NAME|DIR")
 ]
 SingleRoom = Annotated[bool, Option("--single-room", help="Take all the objects as one room's.")]
 MinScore = Annotated[float, Option(help="Skip detections with a lower score.")]

@@ -1,44 +1,50 @@
 """The commands that take a graph."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, cast
 
 import typer
 from typer import Argument, Option
 
 from roomgraph import export as exports
-from roomgraph import readers
+from roomgraph.api.graph import SceneGraph, load
 from roomgraph.cli import options
-from roomgraph.cli.console import STANDARD_OUTPUT, deliver, guard, print_json
+from roomgraph.cli.console import STANDARD_OUTPUT, deliver, guard, print_json, with_flags
 from roomgraph.cli.job import Job
-from roomgraph.errors import RoomgraphError, blaming
-from roomgraph.graph import SceneGraph, is_graph, load
-from roomgraph.labels import one_line
+from roomgraph.core.errors import RoomgraphError, blaming
+from roomgraph.core.outputs import is_graph
+from roomgraph.core.text import one_line
+from roomgraph.pipeline.config import MIN_SCORE
 from roomgraph.query import ask as asking
 from roomgraph.query.ask import BUDGET
 from roomgraph.query.chat import connect
-from roomgraph.query.text import describe
-from roomgraph.readers.formats import is_jsonl
+from roomgraph.query.prompt import describe
+from roomgraph.readers.options import read_options
 from roomgraph.readers.source import Source
-from roomgraph.understand.selection import MIN_SCORE
+from roomgraph.view.plan import figure
 
 commands = typer.Typer()
 
 
-def open_graph(source: Source | Path, job: Job | None = None) -> tuple[SceneGraph, bool]:
-    """The graph in a file, or that of the scan there, and whether it was a scan."""
-    source = source if isinstance(source, Source) else Source(source, readers.options())
+def saved_graph(source: Source, model: str | None) -> SceneGraph | None:
+    """The graph in the file, or None if it holds a scan."""
     if is_graph(source.path):
-        return load(source.path), False
+        return load(source.path, model=model)
     with blaming(source):  # another program may have sorted a graph's keys
-        is_json = source.path.is_file() and source.head.lstrip().startswith(b"{")
-        if is_json and not is_jsonl(source) and source.json.get("format") == "roomgraph":
-            return SceneGraph.from_dict(source.json), False
+        is_json = source.path.is_file() and source.start.startswith(b"{") and not source.is_jsonl
+        is_sorted_graph = is_json and source.json.get("format") == "roomgraph"
+    return load(source.path, model=model) if is_sorted_graph else None
+
+
+def open_graph(path: Path, model: str | None = None) -> SceneGraph:
+    """The graph in a file, or that of the scan there."""
+    source = Source(path, read_options())
     try:
-        return (job or Job()).build(source), True
+        return saved_graph(source, model) or Job(model_name=model).build(source)
     except RoomgraphError as error:
-        hint = " (in `roomgraph build`, which makes the graph to give here)" * (not job and " --" in str(error))
-        raise RoomgraphError(f"{error}{hint}") from None
+        if "--" not in with_flags(str(error)).removeprefix(str(path)):
+            raise
+        raise RoomgraphError(f"{error} (in `roomgraph build`, which makes the graph to give here)") from None
 
 
 @commands.command()
@@ -47,9 +53,10 @@ def find(
     query: Annotated[str, Argument(help='A thing ("shampoo") or a task ("wash my hands").')],
     top: Annotated[int, Option(help="How many places to list.", min=1)] = 5,
     as_json: options.Json = False,
+    model: options.Model = None,
 ) -> None:
     """Find a thing, seen or not, or a place for a task."""
-    opened, _ = open_graph(graph)
+    opened = open_graph(graph, model)
     places = opened.find(query, top)
     if as_json:
         return print_json(places)
@@ -82,7 +89,8 @@ def ask(
 ) -> None:
     """Ask a language model about the graph. A key, if one is needed, comes from ROOMGRAPH_API_KEY."""
     chat = connect(endpoint, llm, timeout, max_tokens)
-    reply = asking.ask(open_graph(graph)[0], question, chat, budget)
+    opened = open_graph(graph)
+    reply = asking.ask(opened, opened.to_text(budget, question), question, chat)
     lines = reply.text.splitlines()
     lines += ["", "In the graph:", *(f"  {describe(node)}" for node in reply.nodes)] if reply.nodes else []
     lines += ["", f"Not in the graph: {', '.join(reply.unknown)}"] if reply.unknown else []
@@ -90,11 +98,11 @@ def ask(
 
 
 @commands.command()
-def mcp(graph: options.Graph) -> None:
+def mcp(graph: options.Graph, model: options.Model = None) -> None:
     """Serve the graph to an agent: a read-only MCP server on standard input and output."""
     from roomgraph.mcp import server
 
-    server(open_graph(graph)[0]).run("stdio")
+    server(open_graph(graph, model)).run("stdio")
 
 
 @commands.command()
@@ -126,9 +134,10 @@ def view(
     from roomgraph.view.points import read_points
     from roomgraph.view.viewer import Viewer, as_html
 
-    source = Source(graph, readers.options(format, labels, up, units, instance_field, class_field))
-    opened, is_scan = open_graph(source, Job(single_room, min_score, model))
-    cloud = read_points(Source(points, readers.options()) if points else source, opened) if points or is_scan else None
+    source = Source(graph, read_options(format, labels, up, units, instance_field, class_field))
+    saved = saved_graph(source, model)
+    opened, is_scan = saved or Job(single_room, min_score, model).build(source), saved is None
+    cloud = read_points(Source(points, read_options()) if points else source, opened) if points or is_scan else None
     if points and cloud is None:
         raise RoomgraphError(f"{points}: there are no points in it")
     if html:
@@ -149,17 +158,19 @@ def plot(
     find: Annotated[
         str | None, Option(help="Mark the likeliest places for this thing or task.", metavar="THING")
     ] = None,
+    model: options.Model = None,
 ) -> None:
     """Draw the floor plan."""
-    from roomgraph.view.plan import picture
+    from roomgraph.drawing.plan import as_picture
 
-    deliver(picture(open_graph(graph)[0], out.suffix.lower().removeprefix("."), find), out, [graph] * graph.is_file())
+    picture = as_picture(figure(open_graph(graph, model), find), out.suffix.lower().removeprefix("."))
+    deliver(picture, out, [graph] if graph.is_file() else [])
 
 
 @commands.command()
 def export(
     graph: options.Graph,
-    to: Annotated[str, Option(help=", ".join(exports.FORMATS), metavar="FORMAT")],
+    to: Annotated[str, Option(help=", ".join(exports.EXPORTERS), metavar="FORMAT")],
     out: Annotated[Path, Option("-o", "--out", help="A file, or - for standard output.")] = STANDARD_OUTPUT,
     into: Annotated[
         Path | None,
@@ -167,11 +178,10 @@ def export(
     ] = None,
     budget: Annotated[int | None, Option(help="For text: the most tokens.")] = None,
     question: Annotated[str | None, Option(help="For text: keep what bears on this unfolded.")] = None,
+    model: options.Model = None,
 ) -> None:
     """Write the graph in another format."""
-    given: dict[str, Any] = {
-        name: value
-        for name, value in {"into": into, "budget": budget, "question": question}.items()
-        if value is not None
-    }
-    deliver(exports.dumps(open_graph(graph)[0], to.lower(), **given), out, [graph, into])
+    format = cast(exports.ExportFormat, to.lower())
+    deliver(
+        exports.dumps(open_graph(graph, model), format, into=into, budget=budget, question=question), out, [graph, into]
+    )

@@ -10,7 +10,7 @@ from queue import Queue
 from threading import Thread
 from typing import TypeVar
 
-from roomgraph.errors import RoomgraphError
+from roomgraph.core.errors import RoomgraphError
 
 A = TypeVar("A")
 B = TypeVar("B")

@@ -1,28 +1,75 @@
 """A graph in other tools' formats."""
 
-from importlib import import_module
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Literal, NamedTuple
 
-from roomgraph import files
-from roomgraph.errors import RoomgraphError, unknown_choice
-from roomgraph.files import StrPath
-from roomgraph.graph import SceneGraph
+from roomgraph.api.graph import SceneGraph
+from roomgraph.core import files
+from roomgraph.core.errors import RoomgraphError, unknown_choice
+from roomgraph.core.files import StrPath
+from roomgraph.export import hsg, spark_dsg, table, training_rooms
 
-FORMATS = {"spark-dsg": "spark_dsg", "3dhsg": "hsg", "csv": "table", "text": "text", "rooms": "training_rooms"}
-_OPTIONS = {"into": "spark-dsg", "budget": "text", "question": "text"}
-
-
-def dumps(graph: SceneGraph, to: str, **options: Any) -> bytes:
-    """Options: `into` for spark-dsg, the user's own graph to add to; `budget` and `question` for text."""
-    if to not in FORMATS:
-        raise unknown_choice("format", to, FORMATS)
-    if misplaced := [name for name in options if _OPTIONS.get(name) != to]:
-        raise RoomgraphError(f"the {to} format has no option {misplaced[0]!r}")
-    return import_module(f"{__name__}.{FORMATS[to]}").dumps(graph, **options)
+ExportFormat = Literal["spark-dsg", "3dhsg", "csv", "text", "rooms"]
 
 
-def export(graph: SceneGraph, to: str, path: StrPath, **options: Any) -> None:
-    """Write what `dumps` gives."""
-    files.refuse_to_replace(Path(path), [Path(options["into"])] if options.get("into") else [])
-    files.write(path, dumps(graph, to, **options))
+class Exporter(NamedTuple):
+    dumps: Callable[..., bytes]
+    options: tuple[str, ...] = ()
+
+
+def _text(graph: SceneGraph, budget: int | None = None, question: str = "") -> bytes:
+    return graph.to_text(budget, question).encode()
+
+
+EXPORTERS: Mapping[str, Exporter] = {
+    "spark-dsg": Exporter(spark_dsg.dumps, ("into",)),
+    "3dhsg": Exporter(hsg.dumps),
+    "csv": Exporter(table.dumps),
+    "text": Exporter(_text, ("budget", "question")),
+    "rooms": Exporter(training_rooms.dumps),
+}
+
+
+def dumps(
+    graph: SceneGraph,
+    to: ExportFormat,
+    *,
+    into: StrPath | None = None,
+    budget: int | None = None,
+    question: str | None = None,
+) -> bytes:
+    """The graph in another format, as UTF-8.
+
+    Args:
+        graph: the graph to export.
+        to: the format.
+        into: for "spark-dsg", the file that the graph was built from, to add to a copy of.
+        budget: for "text", the most tokens.
+        question: for "text", what to keep unfolded.
+
+    Raises:
+        RoomgraphError: if the format is unknown or has no such option, or `into` is not the graph's source.
+    """
+    if to not in EXPORTERS:
+        raise unknown_choice("format", to, EXPORTERS)
+    options = {"into": into, "budget": budget, "question": question}
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in given:
+        if name not in EXPORTERS[to].options:
+            raise RoomgraphError(f"the {to} format has no option `{name}=`")
+    return EXPORTERS[to].dumps(graph, **given)
+
+
+def export(
+    graph: SceneGraph,
+    to: ExportFormat,
+    path: StrPath,
+    *,
+    into: StrPath | None = None,
+    budget: int | None = None,
+    question: str | None = None,
+) -> None:
+    """Write what `dumps` gives to `path`, whole or not at all."""
+    files.refuse_to_replace(Path(path), [Path(into)] if into else [])
+    files.write(path, dumps(graph, to, into=into, budget=budget, question=question))

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from roomgraph import files
-from roomgraph.graph import Room, SceneGraph
-from roomgraph.labels import kind_of
-from roomgraph.scene import Box
+from roomgraph.api.graph import SceneGraph
+from roomgraph.core import files
+from roomgraph.core.nodes import Room
+from roomgraph.core.scene import Box
+from roomgraph.vocabulary.labels import kind_of
 
 _THEIR_TYPES = {"living room": "livingroom", "kids room": "kidsroom", "meeting room": "meetingroom", "other": "others"}
 _STRUCTURE_USES = {"floor": "walking on", "wall": "leaning against", "ceiling": "covering"}
@@ -17,7 +18,7 @@ def dumps(graph: SceneGraph) -> bytes:
     for part in graph.structure:
         if part.room in numbers:
             rooms[numbers[part.room]]["objects"][str(part.id)] = _object(
-                part, _STRUCTURE_USES.get(kind_of(part.label)), ()
+                part, _STRUCTURE_USES.get(kind_of(part.thing or part.label)), ()
             )
     return files.pretty_json(rooms)
 

@@ -10,13 +10,14 @@ from itertools import count, filterfalse
 from pathlib import Path
 from typing import Any
 
-from roomgraph import files
-from roomgraph.errors import RoomgraphError, blaming
-from roomgraph.files import StrPath
-from roomgraph.graph import Object, Room, SceneGraph
-from roomgraph.readers.spark_dsg import ROOMS, UNSET, Document
-from roomgraph.scene import Id, Vec3
-from roomgraph.understand.build import centroid_of
+from roomgraph.api.graph import SceneGraph
+from roomgraph.core import files
+from roomgraph.core.errors import RoomgraphError, blaming
+from roomgraph.core.files import StrPath
+from roomgraph.core.nodes import Object, Room
+from roomgraph.core.scene import Id, Vec3
+from roomgraph.geometry.boxes import centroid_of
+from roomgraph.readers.formats.spark_dsg import ROOMS, UNSET, Document
 
 OBJECTS, PLACES, BUILDINGS = 2, 3, 5
 OLD_REGIONS = 0
@@ -92,7 +93,8 @@ class _Builder:
         taken = {node.get("partition", 0) for node in self.document["nodes"] if node["layer"] == OBJECTS}
         key = {"layer": OBJECTS, "partition": next(n for n in count(1) if n not in taken)}
         keys = self.document.setdefault("layer_keys", [])
-        keys += [key] * (key not in keys)
+        if key not in keys:
+            keys.append(key)
         self.document.setdefault("layer_names", {})["REGIONS"] = key
         return OBJECTS, key["partition"]
 

@@ -3,7 +3,7 @@
 import csv
 import io
 
-from roomgraph.graph import SceneGraph
+from roomgraph.api.graph import SceneGraph
 
 HEADER = "id label x y z size_x size_y size_z yaw room room_type floor region affordance area affordances common_rooms"
 

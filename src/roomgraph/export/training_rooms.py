@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 
-from roomgraph.datasets.rooms import Answer, LabelledRoom, RegionLabel, as_line
-from roomgraph.graph import SceneGraph
-from roomgraph.scene import Scene, SceneObject
+import msgspec
+
+from roomgraph.api.graph import SceneGraph
+from roomgraph.core.scene import SceneObject
 
 
 def dumps(graph: SceneGraph) -> bytes:
@@ -13,11 +14,12 @@ def dumps(graph: SceneGraph) -> bytes:
         structure[part.room].append(part)
     lines = []
     for room in graph.rooms:
-        if members := graph.objects_in(room):
-            objects = (
-                SceneObject(o.id, o.label, o.center, o.size, o.yaw, o.centroid) for o in (*members, *structure[room.id])
-            )
-            regions = (RegionLabel(r.affordance, tuple(o.id for o in graph.children(r))) for r in graph.children(room))
-            scene = Scene(id=f"{graph.id}/{room.id}", objects=tuple(objects))
-            lines.append(as_line(LabelledRoom(scene, Answer(room.type, tuple(regions)), graph.id)))
-    return b"".join(lines)
+        regions = [
+            {"affordance": r.affordance, "objects": [o.id for o in graph.children(r)]} for r in graph.children(room)
+        ]
+        boxes = (*graph.objects_in(room), *structure[room.id])
+        objects = [SceneObject(o.id, o.label, o.center, o.size, o.yaw, o.centroid) for o in boxes]
+        if regions:
+            head = {"id": f"{graph.id}/{room.id}", "place": graph.id, "room_type": room.type}
+            lines.append(head | {"regions": regions, "objects": objects})
+    return msgspec.json.Encoder().encode_lines(lines)

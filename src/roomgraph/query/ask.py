@@ -4,9 +4,10 @@ import json
 import re
 from typing import NamedTuple
 
-from roomgraph.graph import Node, SceneGraph
+from roomgraph.core.graph import GraphData
+from roomgraph.core.nodes import Node, Object, Room
 from roomgraph.query.chat import Chat
-from roomgraph.query.text import outline, quoted
+from roomgraph.query.prompt import quoted
 
 BUDGET = 4000
 INSTRUCTIONS = (
@@ -25,12 +26,12 @@ class Reply(NamedTuple):
     """Ids that it names and the graph doesn't have."""
 
 
-def ask(graph: SceneGraph, question: str, chat: Chat, budget: int = BUDGET) -> Reply:
-    text = chat(INSTRUCTIONS, f"{outline(graph, budget, question)}\nQuestion: {question}")
+def ask(graph: GraphData, outline: str, question: str, chat: Chat) -> Reply:
+    text = chat(INSTRUCTIONS, f"{outline}\nQuestion: {question}")
     return Reply(text, *named_nodes(graph, text))
 
 
-def named_nodes(graph: SceneGraph, text: str) -> tuple[list[Node], list[str]]:
+def named_nodes(graph: GraphData, text: str) -> tuple[list[Node], list[str]]:
     nodes: list[Node] = [*graph.rooms, *graph.regions, *graph.objects]
     by_id: dict[str, list[Node]] = {}
     for node in nodes:
@@ -43,12 +44,13 @@ def named_nodes(graph: SceneGraph, text: str) -> tuple[list[Node], list[str]]:
         for id in [cited] if cited in by_id else re.split(r"\s*,\s*", cited):
             if candidates := by_id.get(id):  # a room and an object may share a number: the words before it tell
                 before = text[max(match.start() - 40, 0) : match.start()].lower()
-                found.append(
-                    max(
-                        candidates,
-                        key=lambda node: before.rfind(getattr(node, "label", getattr(node, "type", "")).lower()),
-                    )
-                )
+                found.append(max(candidates, key=lambda node: before.rfind(_called(node).lower())))
             elif match[1] or id.startswith("room_"):
                 unknown.append(id)
     return list(dict.fromkeys(found)), list(dict.fromkeys(unknown))
+
+
+def _called(node: Node) -> str:
+    if isinstance(node, Object):
+        return node.label
+    return node.type if isinstance(node, Room) else node.area

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
-from roomgraph.errors import RoomgraphError, needs_extra
+from roomgraph.core.errors import RoomgraphError, needs_extra
 
 Chat = Callable[[str, str], str]
 """From instructions and a message to the reply."""
@@ -18,7 +18,7 @@ def connect(endpoint: str | None, model: str | None, timeout: float = 60, max_to
     """There is no default endpoint. The key is ROOMGRAPH_API_KEY; OPENAI_API_KEY is sent to OpenAI alone."""
     if not endpoint or not model:
         raise RoomgraphError(
-            "name an endpoint and a model, as in --endpoint http://127.0.0.1:8000/v1 --llm NAME; "
+            "name an endpoint and a model, as in `endpoint=http://127.0.0.1:8000/v1` `llm=NAME`; "
             "nothing is sent anywhere without both"
         )
     with needs_extra("llm"):
@@ -51,7 +51,7 @@ def connect(endpoint: str | None, model: str | None, timeout: float = 60, max_to
             choice = reply.choices[0]
             content, refusal = choice.message.content, choice.message.refusal
         except openai.APITimeoutError:
-            raise RoomgraphError(f"{host} did not answer within {timeout:g} s; --timeout allows longer") from None
+            raise RoomgraphError(f"{host} did not answer within {timeout:g} s; `timeout=` allows longer") from None
         except openai.APIConnectionError:
             raise RoomgraphError(f"can't connect to {host}; is the server running, and the endpoint right?") from None
         except openai.APIStatusError as error:

@@ -1,119 +1,160 @@
-"""Finding a thing, seen or not, or a place for a task."""
+"""Finding a thing, seen or not, a room, or a place for a task."""
 
 import re
 from collections import defaultdict
-from functools import cached_property
 
 from msgspec import Struct
 
-from roomgraph import knowledge
-from roomgraph.errors import RoomgraphError
-from roomgraph.graph import Object, Room, SceneGraph
-from roomgraph.labels import normalize
-from roomgraph.model.lexicon import lexicon
-from roomgraph.model.search import bundled_search
-from roomgraph.query.places import Places
+from roomgraph.core.classes import room_types
+from roomgraph.core.errors import RoomgraphError
+from roomgraph.core.graph import GraphData
+from roomgraph.core.lazy import lazy
+from roomgraph.core.nodes import Object, Room
+from roomgraph.core.scene import Id, Vec3
+from roomgraph.models.model import Model
+from roomgraph.query.guesses import Guesser
 from roomgraph.query.tasks import Uses
-from roomgraph.query.wording import content_words, is_task, names_it, subject
-from roomgraph.scene import Id, Vec3
+from roomgraph.query.wording import content_words, is_task, name_fit, subject
+from roomgraph.vocabulary.labels import normalize
+from roomgraph.vocabulary.things import thing_named
 
 THINGLIKE = 0.5
 """How alike words must be to some known thing before a place is guessed for them."""
+MOSTLY_KNOWN = 0.5
+"""A query means something only if more than this share of its words are known."""
 LONGEST_QUERY = 500
+MOST_TO_FILTER = 200
+"""For "the milk in the kitchen", this many places are ranked, and those in a kitchen kept."""
 
 
 class Place(Struct, frozen=True):
+    """Where `SceneGraph.find` says to look.
+
+    Attributes:
+        room: the room's id.
+        region: the region's id.
+        object: the id of the thing itself if it was seen; otherwise that of the furniture to look on or in.
+        position: that object's centre, in metres.
+        score: for a guess, the chance that the thing is there if it is in the building; otherwise how well the words
+            fit. From 0 to 1.
+        seen: whether the object is what was asked for.
+        reason: why, in words.
+    """
+
     room: Id
     region: str
     object: Id
-    """The thing itself if it was seen; otherwise the furniture to look on or in."""
     position: Vec3
     score: float
-    """For a guess, the chance that the thing is there if it is in the building; otherwise how well the words fit."""
     seen: bool
     reason: str
 
 
 class Finder:
-    def __init__(self, graph: SceneGraph) -> None:
+    """Answers queries about one graph."""
+
+    def __init__(self, graph: GraphData, model: Model) -> None:
         self.graph = graph
-        self.by_label: dict[str, list[Object]] = defaultdict(list)
+        self.model = model
+        self.words = model.vocabulary.words
+        self.objects_by_label: dict[str, list[Object]] = defaultdict(list)
         for o in graph.objects:
-            self.by_label[normalize(o.label)].append(o)
-        self.room_types: dict[str, list[Room]] = defaultdict(list)
+            self.objects_by_label[normalize(o.label)].append(o)
+        self.rooms_by_type: dict[str, list[Room]] = defaultdict(list)
         for room in graph.rooms:
-            self.room_types[normalize(room.type)].append(room)
+            self.rooms_by_type[normalize(room.type)].append(room)
 
     def find(self, query: str, top: int) -> list[Place]:
+        """The first reading of the query that gives places decides."""
         if top < 1 or len(query) > LONGEST_QUERY:
-            raise RoomgraphError(f"`top` must be at least 1, and a query at most {LONGEST_QUERY} characters")
-        name = subject(query, self.by_label)
+            raise RoomgraphError(f"`top=` must be at least 1, and a query at most {LONGEST_QUERY} characters")
+        name = subject(query, self.objects_by_label, self.words)
         if not name or not self.graph.objects:
             return []
-        if name in self.by_label:
+        if name in self.objects_by_label:
             return self._thing(name, top)
-        if is_task(query, name) and (places := self._for_task(name, top)):
+        places = self._task(name, top) if is_task(query, name) else []
+        if places:
             return places
-        if name in self.room_types or name in knowledge.room_types():
+        if name in self.rooms_by_type or name in room_types():
             return self._rooms(name, top) or self._seen(name, top)
-        return self._in_named_room(name, top) or self._thing(name, top) or self._for_task(name, top)
+        return self._thing_in_room(name, top) or self._thing(name, top) or self._task(name, top)
 
     def _thing(self, name: str, top: int) -> list[Place]:
-        seen, thing = self._seen(name, top), knowledge.thing_named(name)
-        if len(seen) >= top or (seen and (not thing or thing.region)):  # furniture that was seen isn't also in a drawer
+        """Where it was seen, and then where it would be."""
+        seen, thing = self._seen(name, top), thing_named(name)
+        is_small = thing is not None and not thing.region
+        if len(seen) >= top or (seen and not is_small):  # furniture that was seen isn't also in a drawer
             return seen
-        if thing and not thing.holders and (instead := self._for_task(thing.affordances[0], top)):
-            return instead  # with no ceiling light in the graph, a lamp will do
-        return (seen + self._guessed(name, top, seen))[:top] if thing or _is_thinglike(name) else []
-
-    def _rooms(self, room_type: str, top: int) -> list[Place]:
-        rooms = sorted(self.room_types.get(room_type, ()), key=lambda room: -room.confidence)
-        firsts = ((room, self.graph.objects_in(room)[:1]) for room in rooms)
-        return [self._place(o, room.confidence, True, f"this is a {room.type}") for room, one in firsts for o in one][
-            :top
-        ]
-
-    def _in_named_room(self, name: str, top: int) -> list[Place]:
-        """ "the kitchen sink", or "the sink in the kitchen"."""
-        for room_type, rooms in self.room_types.items():
-            if match := re.fullmatch(rf"{room_type} (.+)|(.+) (?:in|of|from) (?:\w+ )?{room_type}", name):
-                ids, thing = {room.id for room in rooms}, match[1] or match[2]
-                places = self._seen(thing, len(self.graph.objects)) if match[1] else self._thing(thing, 200)
-                if there := [place for place in places if place.room in ids]:
-                    return there[:top]
-        return []
+        if thing and not thing.holders:  # with no ceiling light in the graph, a lamp will do
+            substitutes = self._task(thing.affordances[0], top)
+            if substitutes:
+                return substitutes
+        if not thing and not self._is_thinglike(name):
+            return []
+        return (seen + self._guessed(name, top, seen))[:top]
 
     def _seen(self, name: str, top: int) -> list[Place]:
-        fits = sorted(((names_it(name, label), label) for label in self.by_label), reverse=True)
-        found = [(fit, o) for fit, label in fits if fit for o in self.by_label[label][:top]]
+        fits = [(name_fit(name, label, self.words), label) for label in self.objects_by_label]
+        found = [
+            (fit, o) for fit, label in sorted(fits, reverse=True) if fit for o in self.objects_by_label[label][:top]
+        ]
         return [self._place(o, fit, True, f"seen: {o.label}") for fit, o in found[:top]]
 
     def _guessed(self, name: str, top: int, seen: list[Place]) -> list[Place]:
-        places, taken, cap = [], {place.object for place in seen}, min((place.score for place in seen), default=1)
-        for holder, chance, room_chance in self._places.guesses(name, top + len(seen)):
+        """The furniture to look on or in. No guess scores more than a place where the thing was seen."""
+        taken = {place.object for place in seen}
+        most = min((place.score for place in seen), default=1)
+        places = []
+        for holder, chance, room_chance in self._guesser.guesses(name, top + len(seen)):
+            reason = f"look on, in or by the {holder.label}"
+            if len(self.graph.rooms) > 1:
+                reason = f"{room_chance:.0%} that it is in this {self.graph.room_of(holder).type}; {reason}"
             if holder.id not in taken:
-                room = self.graph.room_of(holder)
-                odds = f"{room_chance:.0%} that it is in this {room.type}; " if len(self.graph.rooms) > 1 else ""
-                places.append(self._place(holder, chance * cap, False, f"{odds}look on, in or by the {holder.label}"))
+                places.append(self._place(holder, chance * most, False, reason))
         return places
 
-    def _for_task(self, task: str, top: int) -> list[Place]:
-        words = content_words(task)
-        matches = self._uses.matches(words)[:top] if words and lexicon().read(task).known_share > 0.5 else []
-        return [self._place(match.object, match.fit, False, match.purpose) for match in matches]
+    def _rooms(self, room_type: str, top: int) -> list[Place]:
+        """One object of each such room, the surest room first."""
+        places = []
+        for room in sorted(self.rooms_by_type.get(room_type, ()), key=lambda room: -room.confidence):
+            objects = self.graph.objects_in(room)
+            if objects:
+                places.append(self._place(objects[0], room.confidence, True, f"this is a {room.type}"))
+        return places[:top]
+
+    def _thing_in_room(self, name: str, top: int) -> list[Place]:
+        """For "the kitchen sink", which must have been seen, and "the milk in the kitchen", which need not."""
+        for room_type, rooms in self.rooms_by_type.items():
+            if match := re.fullmatch(rf"{room_type} (.+)", name):
+                anywhere = self._seen(match[1], len(self.graph.objects))
+            elif match := re.fullmatch(rf"(.+) (?:in|of|from) (?:\w+ )?{room_type}", name):
+                anywhere = self._thing(match[1], MOST_TO_FILTER)
+            else:
+                continue
+            ids = {room.id for room in rooms}
+            there = [place for place in anywhere if place.room in ids]
+            if there:
+                return there[:top]
+        return []
+
+    def _task(self, task: str, top: int) -> list[Place]:
+        words = content_words(task, self.words)
+        if not words or self.words.read(task).known_share <= MOSTLY_KNOWN:
+            return []
+        return [self._place(match.object, match.fit, False, match.purpose) for match in self._uses.matches(words)[:top]]
+
+    def _is_thinglike(self, name: str) -> bool:
+        _, likeness = self.model.vocabulary.nearest(name)[0]
+        return self.words.read(name).known_share > MOSTLY_KNOWN and likeness >= THINGLIKE
 
     def _place(self, o: Object, score: float, seen: bool, reason: str) -> Place:
         return Place(self.graph.room_of(o).id, o.region, o.id, o.center, round(min(score, 1.0), 3), seen, reason)
 
-    @cached_property
-    def _places(self) -> Places:
-        return Places(self.graph, bundled_search())
+    @lazy
+    def _guesser(self) -> Guesser:
+        return Guesser(self.graph, self.model.search)
 
-    @cached_property
+    @lazy
     def _uses(self) -> Uses:
-        return Uses(self.graph)
-
-
-def _is_thinglike(name: str) -> bool:
-    reading = lexicon().read(name)
-    return reading.known_share > 0.5 and bool(bundled_search().priors.nearest(name)[1].max() >= THINGLIKE)
+        return Uses(self.graph, self.words)

@@ -1,18 +1,17 @@
 """A graph as a tree for people to read."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from roomgraph.graph import DOUBT, Object, Region, Room, SceneGraph
-from roomgraph.labels import one_line
+from roomgraph.core.graph import GraphData
+from roomgraph.core.nodes import DOUBT, Object, Region, Room
+from roomgraph.core.text import counted, one_line
 
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+MOST_LABELS = 20
 
 
 def tally(objects: Iterable[Object], most: int = 12) -> str:
-    """ "table, chair ×4"."""
+    """The labels with their counts: "table, chair ×4"."""
     counts = Counter(o.label for o in objects)
     listed = [label if count == 1 else f"{label} ×{count}" for label, count in list(counts.items())[:most]]
     return ", ".join(listed) + (f", and {len(counts) - most} more kinds" if len(counts) > most else "")
@@ -24,28 +23,47 @@ def titled(node: Room | Region) -> str:
         name = node.type
     else:
         name = node.area if node.area == node.affordance else f"{node.area} ({node.affordance})"
-    return f"{name}, corrected" if node.corrected else f"{name}{'?' * (node.confidence < DOUBT)} {node.confidence:.0%}"
+    if node.corrected:
+        return f"{name}, corrected"
+    return f"{name}{doubt_mark(node)} {node.confidence:.0%}"
 
 
-def tree(graph: SceneGraph) -> str:
-    sizes = [
-        counted(len(graph.rooms), "room"),
-        counted(len(graph.regions), "region"),
-        counted(len(graph.objects), "object"),
-    ]
-    lines, storeys = [f"{graph.id}: {', '.join(sizes)}"], len(graph.floors)
-    rooms = sorted(graph.rooms, key=lambda room: room.floor)
+def doubt_mark(node: Room | Region) -> str:
+    return "?" if node.confidence < DOUBT else ""
+
+
+def tree(graph: GraphData) -> str:
+    sizes = {"room": graph.rooms, "region": graph.regions, "object": graph.objects}
+    lines = [f"{graph.id}: {', '.join(counted(len(nodes), noun) for noun, nodes in sizes.items())}"]
+    rooms, has_floors = sorted(graph.rooms, key=lambda room: room.floor), len(graph.floors) > 1
     for room in rooms:
         branch, trunk = ("└── ", "    ") if room is rooms[-1] else ("├── ", "│   ")
-        parts = [f"{room.id}: {titled(room)}", *(f"or {a.type} {a.confidence:.0%}" for a in room.alternatives)]
-        parts += [f"floor {room.floor}"] * (storeys > 1)
-        parts += [f"leads to {' and '.join(map(str, room.connections))}"] * bool(room.connections)
-        lines.append(branch + ", ".join(parts))
+        lines.append(branch + _room_line(room, has_floors))
         regions = graph.children(room)
         for region in regions:
             twig = "└── " if region is regions[-1] else "├── "
             lines.append(f"{trunk}{twig}{titled(region)}: {tally(graph.children(region))}")
-    reasons = Counter(item.reason for item in graph.skipped)
-    lines += [f"skipped: {', '.join(f'{count} {reason}' for reason, count in reasons.items())}"] * bool(reasons)
-    lines += [f"labels not understood: {', '.join(graph.unknown_labels[:20])}"] * bool(graph.unknown_labels)
-    return "\n".join(map(one_line, [*lines, *(f"note: {note}" for note in graph.notes)]))
+    return "\n".join(map(one_line, [*lines, *_remarks(graph)]))
+
+
+def _room_line(room: Room, has_floors: bool) -> str:
+    parts = [f"{room.id}: {titled(room)}", *(f"or {other.type} {other.confidence:.0%}" for other in room.alternatives)]
+    if room.name:
+        parts.append(f'called "{room.name}"')
+    if has_floors:
+        parts.append(f"floor {room.floor}")
+    if room.connections:
+        parts.append(f"leads to {' and '.join(map(str, room.connections))}")
+    return ", ".join(parts)
+
+
+def _remarks(graph: GraphData) -> Iterator[str]:
+    if graph.skipped:
+        reasons = Counter(item.reason for item in graph.skipped)
+        yield f"skipped: {', '.join(f'{count} {reason}' for reason, count in reasons.items())}"
+    if graph.unknown_labels:
+        yield f"labels not understood: {', '.join(graph.unknown_labels[:MOST_LABELS])}"
+    if graph.model and graph.model.borrowed:
+        yield f"model: {graph.model.name}, with the {graph.model.borrowed_from} set's {', '.join(graph.model.borrowed)}"
+    for note in graph.notes:
+        yield f"note: {note}"

@@ -3,9 +3,10 @@
 from collections.abc import Container
 from functools import cache
 
-from roomgraph import knowledge
-from roomgraph.labels import normalize
-from roomgraph.model.lexicon import lexicon
+from roomgraph.core.classes import areas
+from roomgraph.vocabulary.labels import normalize
+from roomgraph.vocabulary.things import aliases, all_things, singulars, thing_named
+from roomgraph.vocabulary.word_vectors import WordVectors
 
 _FILLER = """
 a an the my our your his her their its some any i we me you is are am be was s m d ll do does did can could should
@@ -15,31 +16,31 @@ someplace place spot area good have has there it this that oneself myself left p
 FILLER = frozenset(_FILLER.split())
 
 
-def content_words(text: str) -> list[str]:
-    return [word for word in lexicon().read(text).words if word not in FILLER]
+def content_words(text: str, words: WordVectors) -> list[str]:
+    return [word for word in words.read(text).words if word not in FILLER]
 
 
 @cache
 def _known_tasks() -> frozenset[str]:
-    return frozenset(task for area in knowledge.areas().values() for task in area.tasks)
+    return frozenset(task for area in areas().values() for task in area.tasks)
 
 
 @cache
 def _verbs() -> frozenset[str]:
     """Words that begin a task."""
     tasks = {task.split()[0] for task in _known_tasks()}
-    gerunds = {use.split()[0] for thing in knowledge.things().values() for use in thing.affordances}
+    gerunds = {use.split()[0] for thing in all_things().values() for use in thing.affordances}
     stems = {word.removesuffix("ing") for word in gerunds if word.endswith("ing")}
     return frozenset(
         tasks | gerunds | stems | {stem + "e" for stem in stems} | {s[:-1] for s in stems if s[-1] == s[-2]}
     )
 
 
-def subject(query: str, labels: Container[str]) -> str:
+def subject(query: str, labels: Container[str], vectors: WordVectors) -> str:
     """ "Where is my shampo?" is about shampoo. A label of the graph, or a thing's name, stays as it is."""
 
     def is_name(words: list[str]) -> bool:
-        return " ".join(words) in labels or knowledge.thing_named(" ".join(words)) is not None
+        return " ".join(words) in labels or thing_named(" ".join(words)) is not None
 
     words = normalize(query).split()
     if not is_name(words):
@@ -48,7 +49,7 @@ def subject(query: str, labels: Container[str]) -> str:
             words.pop(0)
         while words and words[-1] in FILLER and not is_name(words):
             words.pop()
-    return " ".join(words if not words or is_name(words) else lexicon().read(" ".join(words)).words)
+    return " ".join(words if not words or is_name(words) else vectors.read(" ".join(words)).words)
 
 
 def is_task(query: str, name: str) -> bool:
@@ -58,22 +59,22 @@ def is_task(query: str, name: str) -> bool:
         return False
     if {"to", "somewhere"} & set(normalize(query).split()) or name in _known_tasks():
         return True
-    if knowledge.thing_named(name):
+    if thing_named(name):
         return False
-    thing = len(words) > 1 and not FILLER & set(words) and knowledge.thing_named(words[-1])
+    thing = len(words) > 1 and not FILLER & set(words) and thing_named(words[-1])
     if not thing:
         return True
     return not words[0].endswith("ing") and any(use.startswith(words[0].removesuffix("e")) for use in thing.affordances)
 
 
-def names_it(name: str, label: str) -> float:
+def name_fit(name: str, label: str, words: WordVectors) -> float:
     """How surely an object with this label is what was asked for; 0 if it isn't."""
-    if label == name or label in knowledge.singulars(name) or name in knowledge.singulars(label):
+    if label == name or label in singulars(name) or name in singulars(label):
         return 1.0
-    if name in knowledge.aliases() and label in knowledge.aliases():  # nutmeg and paprika are both read as spices
+    if name in aliases() and label in aliases():  # nutmeg and paprika are both read as spices
         return 0
-    asked, own = " ".join(lexicon().read(name).words), " ".join(lexicon().read(label).words)
-    wanted, it = knowledge.thing_named(asked), knowledge.thing_named(own)
+    asked, own = " ".join(words.read(name).words), " ".join(words.read(label).words)
+    wanted, it = thing_named(asked), thing_named(own)
     if asked == own or (wanted and wanted is it):
         return 0.95
     # An office chair is a chair, but toilet paper is not paper: two known things must have a use in common.
@@ -81,6 +82,6 @@ def names_it(name: str, label: str) -> float:
         return 0
     if any(own.endswith(f" {synonym}") for synonym in (wanted.names if wanted else [asked])):
         return 0.8
-    return (
-        0.7 if it and any(asked.endswith(f" {synonym}") for synonym in it.names) else 0
-    )  # a door may be the front door
+    if it and any(asked.endswith(f" {synonym}") for synonym in it.names):  # a door may be the front door
+        return 0.7
+    return 0

@@ -1,7 +1,5 @@
 """Names for labels that are class numbers."""
 
-import csv
-import io
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,10 +7,11 @@ from typing import Any
 
 from msgspec import structs
 
-from roomgraph import files
-from roomgraph.errors import RoomgraphError, blaming, needs_extra
-from roomgraph.labels import squeezed
-from roomgraph.scene import Scene
+from roomgraph.core import files
+from roomgraph.core.errors import RoomgraphError, blaming, needs_extra
+from roomgraph.core.scene import SceneData
+from roomgraph.core.text import squeezed
+from roomgraph.readers.delimited import possible_headers, rows, rows_under
 
 _NUMBER = re.compile(r"(-?\d+)(\.0*)?")
 _NUMBER_KEYS = ("id", "label", "index", "labelid", "classid", "number", "mpcat40index")
@@ -25,7 +24,7 @@ def name_of(label: str, names: Mapping[str, str]) -> str:
     return names.get(number[1], "") if number and names else label
 
 
-def name_objects(scene: Scene, names: Mapping[str, str]) -> Scene:
+def name_objects(scene: SceneData, names: Mapping[str, str]) -> SceneData:
     numbered = [o.label for o in scene.objects if _NUMBER.fullmatch(o.label)]
     if not numbered:
         return scene
@@ -34,13 +33,13 @@ def name_objects(scene: Scene, names: Mapping[str, str]) -> Scene:
             return scene
         raise RoomgraphError(
             f"the labels are numbers (such as {numbered[0]}) with no names; "
-            "give a table of names with --labels (Hydra's label space YAML, CSV or JSON)"
+            "give a table of names with `labels=` (Hydra's label space YAML, CSV or JSON)"
         )
     objects = tuple(structs.replace(o, label=name_of(o.label, names)) for o in scene.objects)
     if not any(o.label for o in objects):
-        raise RoomgraphError(f"the --labels table names none of the numbers here (such as {numbered[0]})")
+        raise RoomgraphError(f"the table of `labels=` names none of the numbers here (such as {numbered[0]})")
     missing = sorted({label for label in numbered if not name_of(label, names)})
-    notes = [f"the --labels table has no name for {', '.join(missing[:20])}"] if missing else []
+    notes = [f"the table of labels has no name for {', '.join(missing[:20])}"] if missing else []
     return structs.replace(scene, objects=objects, notes=(*scene.notes, *notes))
 
 
@@ -75,15 +74,14 @@ def _from_data(data: Any) -> dict[str, str]:
 
 
 def _from_table(text: str) -> dict[str, str]:
-    delimiter = max(",;\t", key=text.count)
-    try:
-        rows = [[cell.strip() for cell in row] for row in csv.reader(io.StringIO(text, None), delimiter=delimiter)]
-    except csv.Error as error:
-        raise RoomgraphError(f"not a table: {error}") from None
-    header = next((row for row in rows if len({squeezed(c) for c in row} & {*_NUMBER_KEYS, *_NAME_KEYS}) > 1), None)
-    if not header and any(sum(bool(_NUMBER.fullmatch(cell)) for cell in row) > 1 for row in rows):
+    for header in possible_headers(text):
+        if len({squeezed(cell) for cell in header.cells} & {*_NUMBER_KEYS, *_NAME_KEYS}) > 1:
+            return _from_entries([dict(zip(header.cells, row.cells, strict=False)) for row in rows_under(header, text)])
+    first = next((row for row in possible_headers(text) if _from_entries([row.cells])), None)
+    table = [row.cells for row in rows(text, first.delimiter)] if first else []
+    if any(sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > 1 for cells in table):
         raise RoomgraphError("it has several columns of numbers; head the class numbers `id`, and the names `name`")
-    return _from_entries([dict(zip(header, row, strict=False)) for row in rows] if header else rows)
+    return _from_entries(table)
 
 
 def _from_entries(entries: list[Any]) -> dict[str, str]:

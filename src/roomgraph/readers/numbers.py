@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from roomgraph.errors import RoomgraphError
+from roomgraph.core.errors import RoomgraphError
 
 _TIDY = str.maketrans({"−": "-", "–": "-", "'": "", "’": "", " ": "", "\u00a0": "", "\u202f": ""})
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234: a fraction, or over a thousand

@@ -1,24 +1,15 @@
 """What a reader is given."""
 
+import re
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
+from roomgraph.core import files
+from roomgraph.core.lazy import lazy
+from roomgraph.readers.options import Options
 
-from roomgraph import files
-
-
-class Options(NamedTuple):
-    format: str | None
-    names: dict[str, str]
-    up: str | None
-    units: str | float | None
-    frame: np.ndarray
-    """(3, 3): `up` and `units` as a matrix."""
-    instance_field: str | None
-    class_field: str | None
+JSONL_SUFFIXES = (".jsonl", ".ndjson")
 
 
 def name_of_path(path: Path) -> str:
@@ -50,17 +41,29 @@ class Source:
         name = name_of_path(self.path)
         return f"{name}:{self.number}" if self.number else name
 
-    @cached_property
+    @lazy
     def head(self) -> bytes:
         if self.content is not None:
             return self.content[:65_536]
         with self.path.open("rb") as stream:
             return stream.read(65_536)
 
-    @cached_property
+    @property
+    def start(self) -> bytes:
+        """The head, from its first character that is not blank."""
+        return self.head.removeprefix(b"\xef\xbb\xbf").lstrip()
+
+    @property
+    def is_jsonl(self) -> bool:
+        """Whether the file has a JSON document on each line."""
+        if self.path.is_dir():
+            return False
+        return bool(re.match(rb"\{[^\n]*\}\s*\n\s*\{", self.start)) or self.path.suffix.lower() in JSONL_SUFFIXES
+
+    @lazy
     def text(self) -> str:
         return files.read_text(self.path) if self.content is None else files.decode(self.content)
 
-    @cached_property
+    @lazy
     def json(self) -> Any:
         return files.parse_json(self.text)

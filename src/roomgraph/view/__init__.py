@@ -1,1 +1,5 @@
-"""The floor plan and the 3D viewer. Both need the `view` extra."""
+"""Looking at a graph: the floor plan, and the 3D viewer."""
+
+from roomgraph.view import plan
+
+__all__ = ["plan"]

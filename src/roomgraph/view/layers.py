@@ -10,12 +10,13 @@ import numpy as np
 import viser
 from scipy.spatial import ConvexHull
 
-from roomgraph.graph import DOUBT, Node, Object, Region, Room, SceneGraph
-from roomgraph.model.features import Boxes
+from roomgraph.api.graph import SceneGraph
+from roomgraph.core.nodes import DOUBT, Node, Object, Region, Room
+from roomgraph.drawing import colors
+from roomgraph.drawing.lettering import shortened
+from roomgraph.geometry.boxes import Boxes
+from roomgraph.geometry.outlines import CENTER_HEIGHT
 from roomgraph.query.find import Place
-from roomgraph.understand.shapes import CENTER_HEIGHT
-from roomgraph.view import colors
-from roomgraph.view.lettering import shortened
 from roomgraph.view.points import Cloud
 
 COLORINGS = ("region", "room", "confidence")

@@ -1,14 +1,13 @@
 """A scan's points, thinned for drawing."""
 
-from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
 
-from roomgraph.errors import blaming
-from roomgraph.graph import SceneGraph
-from roomgraph.readers.cloud import axes_of, field_named
-from roomgraph.readers.formats import FORMATS, recognize
+from roomgraph.api.graph import SceneGraph
+from roomgraph.core.errors import blaming
+from roomgraph.readers.points.fields import axes_of, field_named
+from roomgraph.readers.registry import FORMATS, format_of
 from roomgraph.readers.source import Source
 
 MOST = 200_000
@@ -22,8 +21,9 @@ class Cloud(NamedTuple):
 def read_points(source: Source, graph: SceneGraph) -> Cloud | None:
     """In the graph's frame. None if the source has no points."""
     with blaming(source):
-        reader = import_module(f"roomgraph.readers.{FORMATS[source.options.format or recognize(source)].module}")
-        if not hasattr(reader, "fields") or not (fields := reader.fields(source)):
+        points = FORMATS[format_of(source)].points
+        fields = points(source) if points else {}
+        if not fields:
             return None
         axes = axes_of(fields)
     step, transform = len(axes[0]) // MOST + 1, np.array(graph.transform, float)

@@ -9,13 +9,14 @@ from pathlib import Path
 from threading import RLock
 from typing import Any
 
-from roomgraph import knowledge
-from roomgraph.corrections import Editor
-from roomgraph.errors import RoomgraphError, needs_extra
-from roomgraph.graph import Node, Object, Region, Room, SceneGraph
-from roomgraph.labels import one_line
+from roomgraph.api.graph import SceneGraph
+from roomgraph.core.classes import areas, room_types
+from roomgraph.core.errors import RoomgraphError, needs_extra
+from roomgraph.core.nodes import Node, Object, Region, Room
+from roomgraph.core.scene import Id
+from roomgraph.core.text import one_line
+from roomgraph.editing.editor import Editor
 from roomgraph.query.tree import tally, titled
-from roomgraph.scene import Id
 from roomgraph.view.points import Cloud
 
 with needs_extra("view"):
@@ -115,11 +116,8 @@ class Viewer:
                 [id for id in self.picked if id != node.id] if node.id in self.picked else [*self.picked, node.id]
             )
         else:
-            self.picked = (
-                [o.id for o in self.editor.graph.children(node)]
-                if isinstance(node, Region)
-                else [node.id] * isinstance(node, Object)
-            )
+            members = self.editor.graph.children(node) if isinstance(node, Region) else [node]
+            self.picked = [o.id for o in members if isinstance(o, Object)]
         self.node = node
         self._show_selection()
 
@@ -138,7 +136,7 @@ class Viewer:
         self.node = next((n for n in nodes if self.node and type(n) is type(self.node) and n.id == self.node.id), None)
         self._show_selection()
         self._search()
-        self.status.content = _paragraphs(["There are unsaved corrections."] * (graph is not self.saved))
+        self.status.content = _paragraphs([] if graph == self.saved else ["There are unsaved corrections."])
 
     def _search(self) -> None:
         graph, query = self.editor.graph, self.query.value.strip()
@@ -148,7 +146,9 @@ class Viewer:
             f"{n}. {graph.object(p.object).label}, {graph.room(p.room).type}: {'seen' if p.seen else f'{p.score:.0%}'}"
             for n, p in enumerate(places, 1)
         ]
-        self.results.content = _paragraphs(lines or ["I don't know where that is."] * bool(query))
+        if query and not places:
+            lines = ["I don't know where that is."]
+        self.results.content = _paragraphs(lines)
 
     def _show_selection(self) -> None:
         graph, node = self.editor.graph, self.node
@@ -156,11 +156,9 @@ class Viewer:
         self.layers.outline(graph.objects_in(node) if isinstance(node, Room) else picked)
         self.details.content = _paragraphs(_details(graph, node, picked))
         if isinstance(node, Room):
-            _offer(self.name, dict.fromkeys([*knowledge.room_types(), *(room.type for room in graph.rooms)]), node.type)
+            _offer(self.name, dict.fromkeys([*room_types(), *(room.type for room in graph.rooms)]), node.type)
         elif isinstance(node, Region):
-            _offer(
-                self.name, dict.fromkeys([*knowledge.areas(), *(r.affordance for r in graph.regions)]), node.affordance
-            )
+            _offer(self.name, dict.fromkeys([*areas(), *(r.affordance for r in graph.regions)]), node.affordance)
         self.own_name.value = ""
         self.name.visible = self.own_name.visible = self.apply.visible = isinstance(node, Room | Region)
         self.moves = self._moves(picked[0]) if picked else {}
@@ -175,7 +173,7 @@ class Viewer:
         def into(regions: Iterable[Region]) -> dict[str, Callable[[], object]]:
             return {f"{r.area} [{r.id}]": partial(editor.move_to_region, self.picked, r.id) for r in regions}
 
-        affordances = dict.fromkeys([*knowledge.areas(), *(region.affordance for region in graph.regions)])
+        affordances = dict.fromkeys([*areas(), *(region.affordance for region in graph.regions)])
         return (
             into(graph.children(home))
             | {f"new region: {name}": partial(editor.move_to_new_region, self.picked, name) for name in affordances}
@@ -214,6 +212,10 @@ def _details(graph: SceneGraph, node: Node | None, picked: list[Object]) -> list
         f"Object {node.id}: {node.label}",
         f"in the {titled(graph.parent(node))}, in the {graph.room_of(node).type}",
     ]
-    lines += [f"for {', '.join(node.affordances)}"] * bool(node.affordances)
-    lines += [f"common in: {', '.join(node.common_rooms)}"] * bool(node.common_rooms)
-    return lines + [f"Picked: {tally(picked)}"] * (len(picked) > 1)
+    if node.affordances:
+        lines.append(f"for {', '.join(node.affordances)}")
+    if node.common_rooms:
+        lines.append(f"common in: {', '.join(node.common_rooms)}")
+    if len(picked) > 1:
+        lines.append(f"Picked: {tally(picked)}")
+    return lines

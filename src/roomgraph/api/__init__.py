@@ -1,0 +1,1 @@
+"""The thin public classes and functions, above the layers that they call."""

@@ -1,0 +1,150 @@
+"""Graphs: building, loading and using one."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from msgspec import structs
+
+from roomgraph.api.scene import Scene
+from roomgraph.core import files
+from roomgraph.core.errors import RoomgraphError, blaming
+from roomgraph.core.files import StrPath
+from roomgraph.core.graph import GraphData
+from roomgraph.core.lazy import lazy
+from roomgraph.core.scene import SceneData
+from roomgraph.models.model import Model, SetName, load_model, recorded_model
+from roomgraph.pipeline.build import build_graph
+from roomgraph.pipeline.config import MIN_SCORE, Config
+from roomgraph.query.find import Finder, Place
+from roomgraph.query.prompt import outline
+from roomgraph.query.tree import tree
+from roomgraph.readers.formats.native import scene_from_mapping
+
+if TYPE_CHECKING:
+    import networkx
+
+
+class SceneGraph(GraphData, frozen=True, kw_only=True, dict=True):
+    """The building. Iterating over it gives its rooms, and printing it gives its tree.
+
+    Attributes:
+        id: the scene's.
+        model: a `ModelRecord` of what made it; None for a graph of format version 1.
+        transform: 4 × 4, from the source's coordinates to the graph's, which are metres with z up.
+        rooms: each a `Room`.
+        passages: each a `Passage` between two rooms.
+        regions: each a `Region` of one room.
+        objects: each an `Object` of one region, sorted by id.
+        structure: the walls, floors and ceilings, each a `Structure`.
+        skipped: the scene's other objects, each a `Skipped`.
+        unknown_labels: labels that the model could make nothing of.
+        notes: what the reader left out or converted.
+    """
+
+    def find(self, query: str, top: int = 5) -> list[Place]:
+        """Where a thing is or would be, or where to do a task, best first. Empty if the words mean nothing to it.
+
+        Args:
+            query: a thing ("shampoo"), a task ("wash my hands") or a room's type, in at most 500 characters.
+            top: the most places to give, at least 1.
+
+        Raises:
+            RoomgraphError: if either is out of bounds, or the graph's model can't be opened.
+        """
+        return self._finder.find(query, top)
+
+    def to_text(self, budget: int | None = None, question: str = "") -> str:
+        """An outline for a language model.
+
+        Args:
+            budget: the most tokens. Past it, regions and rooms are folded.
+            question: what bears on this is folded last.
+
+        Raises:
+            RoomgraphError: if not even the first line fits the budget.
+        """
+        return outline(self, self.find, budget, question)
+
+    def to_networkx(self) -> "networkx.DiGraph":
+        """A directed tree whose nodes are (layer, id), with their fields as data. It needs the `formats` extra."""
+        from roomgraph.query.networkx_tree import to_networkx
+
+        return to_networkx(self)
+
+    def save(self, path: StrPath) -> None:
+        """Write the graph whole, or leave the earlier file as it was."""
+        files.write(path, self.to_json())
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields replaced, as in `graph.replace(id="home")`."""
+        return super().replace(**changes)._using(self.__dict__.get("_model"))
+
+    def __str__(self) -> str:
+        return tree(self)
+
+    def _repr_png_(self) -> bytes | None:
+        """In a notebook, the floor plan."""
+        try:
+            from roomgraph.drawing.plan import as_picture, draw_plan
+        except RoomgraphError:  # without the `view` extra, the notebook shows the text
+            return None
+        return as_picture(draw_plan(self), "png")
+
+    def _using(self, model: Model | None) -> Self:
+        """The graph itself, which now searches with this model and need not open the one that it records."""
+        if model:
+            self.__dict__["_model"] = model
+        return self
+
+    @lazy
+    def _model(self) -> Model:
+        return recorded_model(self.model)
+
+    @lazy
+    def _finder(self) -> Finder:
+        return Finder(self, self._model)
+
+
+def build(
+    scene: Scene | Mapping[str, Any],
+    single_room: bool = False,
+    *,
+    min_score: float = MIN_SCORE,
+    model: Model | SetName | StrPath | None = None,
+) -> SceneGraph:
+    """Find a scene's rooms, their types and their regions. Any thread may call this.
+
+    Args:
+        scene: a `Scene`, or a mapping in the scene format. Lengths are metres, and z is up.
+        single_room: take all the objects as one room's.
+        min_score: detections with a lower `score` are skipped.
+        model: what `load_model` gave, or what it takes.
+
+    Raises:
+        RoomgraphError: if the mapping is not a scene, the scene is clearly not in metres with z up, or the model can't
+            be opened.
+    """
+    data = scene if isinstance(scene, SceneData) else scene_from_mapping(scene)
+    model = load_model(model)
+    graph = build_graph(data, model, Config(single_room, min_score))
+    return SceneGraph(**structs.asdict(graph))._using(model)
+
+
+def load(path: StrPath, *, model: Model | SetName | StrPath | None = None) -> SceneGraph:
+    """Open a graph that this release or an earlier one saved.
+
+    Args:
+        path: a JSON file of one graph.
+        model: the model for `find`, in place of the one that the graph records.
+
+    Raises:
+        RoomgraphError: if the file can't be opened, is not one graph, is damaged, or has a newer format version.
+    """
+    with blaming(path):
+        text = files.read_text(Path(path))
+        if re.search(r"\}\s*\n\{\s*\"format\"", text):
+            raise RoomgraphError("it holds a graph on each line; give one of them, or build into a folder/")
+        graph = SceneGraph.from_dict(files.parse_json(text))
+    return graph._using(load_model(model) if model else None)

@@ -1,0 +1,127 @@
+"""Reading text and JSON within the limits, and writing files whole or not at all."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+import msgspec
+
+from roomgraph.core import limits
+from roomgraph.core.errors import RoomgraphError, blaming
+
+T = TypeVar("T")
+StrPath = str | os.PathLike[str]
+Document = dict[str, Any]
+
+
+def decode(data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise RoomgraphError('not UTF-8 text; save it as UTF-8 (in a spreadsheet: Save As, "CSV UTF-8")') from None
+
+
+def read_text(path: Path) -> str:
+    limits.check(path.stat().st_size, limits.TEXT_BYTES, "bytes of text")
+    return decode(path.read_bytes())
+
+
+def parse_json(text: str) -> Any:
+    try:
+        data = json.loads(text)
+        if "\\ud" in text or "\\uD" in text:  # half of a surrogate pair could never be written out again
+            json.dumps(data, ensure_ascii=False).encode()
+        return data
+    except RecursionError:
+        raise RoomgraphError("JSON is nested past the limit of about 1,000 levels") from None
+    except ValueError as error:
+        cause = f"not valid JSON, or cut short ({error})" if text.strip() else "the file is empty"
+        raise RoomgraphError(cause) from None
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path))
+
+
+def numbered_lines(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
+    """The lines of a JSONL stream that hold something, one in memory at a time."""
+    for number, line in enumerate(iter(lambda: stream.readline(limits.TEXT_BYTES + 1), b""), 1):
+        limits.check(len(line), limits.TEXT_BYTES, "bytes in a line")
+        if line.strip():
+            yield number, line
+
+
+def convert(data: object, kind: type[T], strict: bool = True) -> T:
+    """Check plain data against a type. Unless `strict`, "1.5" is a number and 17.0 an integer."""
+    try:
+        return msgspec.convert(data, kind, strict=strict)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise RoomgraphError(str(error).replace("`$.", "`")) from None
+
+
+def upgrade(data: object, name: str, migrations: Sequence[Callable[[Document], Document]]) -> Document:
+    """A stored document in the newest version of the format `name`. Each migration leads on by one, from version 1.
+
+    A document that is not ours, or that a later release wrote, is refused.
+    """
+    newest = len(migrations) + 1
+    if not isinstance(data, dict) or data.get("format") != name:
+        raise RoomgraphError(f'not a {name} file: it lacks "format": "{name}"')
+    if data.get("version") not in range(1, newest + 1):
+        raise RoomgraphError(
+            f"it has {name} format version {data.get('version')}, and this release reads up to version {newest}; "
+            "a newer version needs a newer roomgraph"
+        )
+    for migrate in migrations[int(data["version"]) - 1 :]:
+        data = migrate(data)
+    return data | {"version": newest}
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[BinaryIO]:
+    """A file to write, which takes the place of `path` only once the block has finished."""
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a pipe or a device can't be swapped
+            with Path(path).open("wb") as stream:
+                yield stream
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("xb") as stream:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(target)
+    except OSError:
+        with blaming(path):
+            raise
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def write(path: StrPath, content: bytes | str) -> None:
+    with replacing(path) as stream:
+        stream.write(content.encode() if isinstance(content, str) else content)
+
+
+def pretty_json(data: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(data), indent=1) + b"\n"
+
+
+def write_json(path: StrPath, data: object) -> None:
+    write(path, pretty_json(data))
+
+
+def refuse_to_replace(output: Path, inputs: Iterable[Path]) -> None:
+    """An input that is a folder stands for the files in it."""
+    within = (file for path in inputs for file in (path.iterdir() if path.is_dir() else [path]))
+    if output.is_file() and any(file.is_file() and output.samefile(file) for file in within):
+        raise RoomgraphError(f"{output}: the output would replace an input; choose another name")

@@ -1,0 +1,15 @@
+"""Comparing and printing users' text."""
+
+
+def squeezed(name: str) -> str:
+    """A name without case, spaces or punctuation, to compare with another."""
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def one_line(text: object) -> str:
+    """A user's text, without the line breaks and control codes that could pass for a terminal's or a prompt's own."""
+    return "".join(c if c.isprintable() else " " for c in str(text))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Boxes, frames, outlines and walls. Lengths are metres, and z is up."""

@@ -1,0 +1,56 @@
+"""Axes, units and rotations."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from roomgraph.core.errors import RoomgraphError
+from roomgraph.core.scene import Id, SceneObject, Transform, Vec3
+
+UNITS = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
+UP_TURNS = {
+    "z": np.eye(3),
+    "y": np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]),
+    "x": np.array([[0.0, 0, -1], [0, 1, 0], [1, 0, 0]]),
+    "-z": np.diag([1.0, -1, -1]),
+    "-y": np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]]),
+    "-x": np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]]),
+}
+"""For each axis that may point up in a source, the rotation that makes it z."""
+
+Quaternion = tuple[float, float, float, float]
+
+
+def vec3(values: ArrayLike) -> Vec3:
+    """To a micrometre, so that a change of units leaves no long tails."""
+    x, y, z = np.asarray(values, float).tolist()
+    return round(x, 6), round(y, 6), round(z, 6)
+
+
+def as_transform(matrix: np.ndarray) -> Transform:
+    """A (3, 3), (3, 4) or (4, 4) matrix as the 4 × 4 that scenes and graphs store."""
+    whole = np.eye(4)
+    whole[: len(matrix), : matrix.shape[1]] = matrix
+    a, b, c, d = (tuple(row) for row in (whole + 0.0).tolist())
+    return a, b, c, d
+
+
+def rotation(xyzw: Quaternion) -> np.ndarray:
+    """(3, 3), with the turned axes as its columns."""
+    length = math.hypot(*xyzw)
+    if not length:
+        raise RoomgraphError("a rotation's quaternion is zero")
+    x, y, z, w = np.divide(xyzw, length)
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    return np.eye(3) + 2 * w * cross + 2 * cross @ cross
+
+
+def oriented(id: Id, label: str, center: ArrayLike, axes: np.ndarray, lengths: Sequence[float]) -> SceneObject:
+    """The upright box around one whose own axes are the rows of `axes`."""
+    level = np.delete(axes, np.abs(axes[:, 2]).argmax(), 0)[0]
+    yaw = float(np.arctan2(level[1], level[0]))
+    cos, sin = np.cos(yaw), np.sin(yaw)
+    size = np.abs(lengths) @ np.abs(axes @ np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]))
+    return SceneObject(id, label, vec3(center), vec3(size), round(yaw, 6))

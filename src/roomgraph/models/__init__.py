@@ -1,0 +1,1 @@
+"""A model: word vectors, the room network, the room finder and the search, all run as ONNX."""

@@ -1,0 +1,48 @@
+"""model.json: what a model folder holds, and how it was made."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from roomgraph.core import files
+from roomgraph.core.errors import RoomgraphError
+
+FORMAT, VERSION = "roomgraph-model", 2
+CARD, NETWORK, WEIGHTS, WORDS = "model.json", "network.onnx", "weights.safetensors", "words.safetensors"
+DEFAULT_SET = "research"
+
+
+class Card(Struct, frozen=True, kw_only=True):
+    format: str = FORMAT
+    version: int = VERSION
+    borrows_from: str = DEFAULT_SET
+    """The bundled set that lends whatever part the folder lacks."""
+    room_types: tuple[str, ...]
+    affordances: tuple[str, ...]
+    vocabulary: tuple[str, ...] | None = None
+    """The labels that the network knows, numbered from 1 with 0 for any other. None if it reads word vectors."""
+    own_labels: tuple[str, ...] = ()
+    """Training labels that have no word vector, which the network has learned all the same."""
+    reads_structure: bool = True
+    checks_scenes: bool = False
+    """Whether the network has learned to tell a scene of several rooms, and one that lies on its side."""
+    recipe: dict[str, Any] = {}
+    data: dict[str, Any] = {}
+    scores: dict[str, Any] = {}
+    common_rooms: dict[str, tuple[str, ...]] = {}
+
+
+def _from_version_1(data: files.Document) -> files.Document:
+    """Every such network was trained on the research set's word vectors, and only the general recipe has checks."""
+    recipe = data.get("recipe")
+    return data | {
+        "borrows_from": "research",
+        "checks_scenes": isinstance(recipe, dict) and bool(recipe.get("general")),
+    }
+
+
+def read_card(folder: Path) -> Card:
+    if not (folder / CARD).is_file():
+        raise RoomgraphError(f"not a model folder: it has no {CARD}")
+    return files.convert(files.upgrade(files.read_json(folder / CARD), FORMAT, [_from_version_1]), Card)

@@ -1,0 +1,113 @@
+"""Putting what the stages found together, as a graph."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from roomgraph.core.graph import GraphData
+from roomgraph.core.nodes import Alternative, Object, Passage, Region, Room, Skipped, Structure
+from roomgraph.core.scene import Id, SceneData
+from roomgraph.geometry.boxes import centroid_of
+from roomgraph.geometry.outlines import center_and_corners
+from roomgraph.models.model import Model
+from roomgraph.pipeline.identity import region_ids
+from roomgraph.pipeline.passages import Link
+from roomgraph.pipeline.regions import Interpretation
+from roomgraph.pipeline.selection import Objects
+from roomgraph.pipeline.spaces import Space
+
+LEAST_ALTERNATIVE = 0.1
+MOST_ALTERNATIVES = 3
+
+
+def assemble(
+    scene: SceneData,
+    model: Model,
+    objects: Objects,
+    skipped: Sequence[Skipped],
+    spaces: Sequence[Space],
+    ids: Sequence[Id],
+    links: Sequence[Link],
+    interpretations: Sequence[Interpretation],
+    holders: Iterable[Mapping[Id, Id]],
+) -> GraphData:
+    """`ids`, `interpretations` and `holders` have an entry for each of the `spaces`."""
+    rooms, regions = [], []
+    parent_of: dict[Id, Id] = {}  # an object's region, or a wall's room
+    connections = _connections(spaces, ids, links)
+    for space, id, (types, groups), connected in zip(spaces, ids, interpretations, connections, strict=True):
+        rooms.append(_room(space, id, types, connected))
+        parent_of.update({o.id: id for o in space.objects.items})
+        for region_id, group in region_ids(id, groups).items():
+            members = [space.objects.items[row] for row in group.rows]
+            regions.append(Region(region_id, id, group.affordance, _rounded(group.confidence), centroid_of(members)))
+            for o in members:
+                parent_of[o.id] = region_id
+    holder_of = {held: holder for own in holders for held, holder in own.items()}
+    leaves, structure, unknown = _leaves(objects, parent_of, holder_of, model)
+    return GraphData(
+        id=scene.id,
+        model=model.record,
+        transform=scene.transform,
+        rooms=tuple(rooms),
+        passages=tuple(Passage((ids[a], ids[b]), way.position, way.kind, way.confidence) for a, b, way in links),
+        regions=tuple(regions),
+        objects=tuple(leaves),
+        structure=tuple(structure),
+        skipped=tuple(skipped),
+        unknown_labels=tuple(sorted(unknown)),
+        notes=scene.notes if leaves else (*scene.notes, "no labelled objects are left, so there are no regions"),
+    )
+
+
+def _connections(spaces: Sequence[Space], ids: Sequence[Id], links: Sequence[Link]) -> list[tuple[Id, ...]]:
+    """For each space, the rooms that a passage leads to, and those that the source connects it with."""
+    number_of = {str(id): number for number, id in enumerate(ids)}
+    pairs = [(link.a, link.b) for link in links]
+    for number, space in enumerate(spaces):
+        if space.stated:
+            pairs += [(number, number_of[str(id)]) for id in space.stated.connections if str(id) in number_of]
+    joined: list[set[int]] = [set() for _ in spaces]
+    for a, b in pairs:
+        joined[a].add(b)
+        joined[b].add(a)
+    return [tuple(ids[other] for other in sorted(others - {number})) for number, others in enumerate(joined)]
+
+
+def _room(space: Space, id: Id, types: Sequence[tuple[str, float]], connections: tuple[Id, ...]) -> Room:
+    stated, outline = space.stated, space.outline()
+    (best, confidence), *others = [(stated.type, 1.0)] if stated and stated.type else types[: MOST_ALTERNATIVES + 1]
+    alternatives = tuple(Alternative(name, _rounded(chance)) for name, chance in others if chance >= LEAST_ALTERNATIVE)
+    level, is_convex = space.floor_height() or 0, space.border is None
+    center, corners = (None, ()) if outline is None else center_and_corners(outline, level, is_convex)
+    name = stated.name if stated else None
+    return Room(id, best, _rounded(confidence), space.floor or 0, alternatives, center, corners, connections, name=name)
+
+
+def _leaves(
+    objects: Objects, parent_of: Mapping[Id, Id], holder_of: Mapping[Id, Id], model: Model
+) -> tuple[list[Object], list[Structure], set[str]]:
+    """The objects, the structure, and the labels that the model could make nothing of."""
+    leaves, structure, unknown = [], [], set()
+    understands = model.room_network.labels.understands
+    for o, reading in zip(objects.items, objects.readings, strict=True):
+        box = o.id, o.label, o.center, o.size, o.yaw, o.centroid, o.score, o.trace
+        if reading.kind != "object":
+            structure.append(Structure(*box, parent_of.get(o.id), reading.kind))
+            continue
+        thing = reading.thing
+        leaves.append(
+            Object(
+                *box,
+                thing=thing.names[0] if thing else None,
+                region=str(parent_of[o.id]),
+                holder=holder_of.get(o.id),
+                affordances=thing.affordances if thing else (),
+                common_rooms=model.common_rooms(reading.name),
+            )
+        )
+        if not understands(reading.name):
+            unknown.add(o.label)
+    return leaves, structure, unknown
+
+
+def _rounded(confidence: float) -> float:
+    return min(round(confidence, 3), 1.0)

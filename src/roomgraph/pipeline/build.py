@@ -1,0 +1,32 @@
+"""From a scene to its graph."""
+
+from roomgraph.core.graph import GraphData
+from roomgraph.core.scene import SceneData
+from roomgraph.models.model import Model
+from roomgraph.pipeline.assembly import assemble
+from roomgraph.pipeline.config import Config
+from roomgraph.pipeline.floors import number_floors, split_floors
+from roomgraph.pipeline.frame_check import check_frame
+from roomgraph.pipeline.holders import find_holders
+from roomgraph.pipeline.identity import room_ids
+from roomgraph.pipeline.passages import find_passages
+from roomgraph.pipeline.regions import find_regions
+from roomgraph.pipeline.rooms import find_rooms
+from roomgraph.pipeline.selection import select_objects
+
+
+def build_graph(scene: SceneData, model: Model, config: Config) -> GraphData:
+    """No stage keeps state, and those for regions and holders see one room's objects alone.
+
+    An update can therefore run them again on just the rooms that changed.
+    """
+    objects, skipped = select_objects(scene, model.vocabulary, config.min_score)
+    overview = check_frame(scene, objects, model)
+    floors = split_floors(objects)
+    spaces, gaps = find_rooms(floors, scene.rooms, overview.several_rooms, model, config)
+    levels = number_floors(spaces, config.storeys)
+    passages = find_passages(floors, spaces, gaps, levels, config)
+    regions = [find_regions(space.objects, model, config.regions, overview.prediction_for(space)) for space in spaces]
+    holders = [find_holders(space.objects, config.holders) for space in spaces]
+    ids = room_ids(spaces)
+    return assemble(scene, model, objects, skipped, spaces, ids, passages, regions, holders)

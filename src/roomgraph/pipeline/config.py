@@ -1,0 +1,64 @@
+"""The settings of a build. Lengths are metres."""
+
+from typing import NamedTuple
+
+from roomgraph.geometry.enclosures import EnclosureConfig
+from roomgraph.geometry.storeys import StoreyConfig
+
+MIN_SCORE = 0.5
+
+
+class RoomConfig(NamedTuple):
+    several_rooms: float = 0.05
+    """From this chance that a scene has several rooms, they are looked for. It is low, since looking may find one."""
+    enclosed_share: float = 0.7
+    """With this share of the objects inside closed walls, the walls are believed over the look of the objects."""
+    stray_share: float = 0.3
+    """Up to this share, objects that name no room are strays. Past it, they may be rooms of their own."""
+    clear_majority: float = 0.8
+    """If this share of a found room's named objects name one room, the unnamed ones join it."""
+    empty_room_area: float = 2.0
+    """Walls around less than this make a room only if something stands in it."""
+    link_cut: float = 0.4
+    """Groups of objects join while the mean chance that their neighbours share a room is over this."""
+    through_wall: float = 0.1
+    """What is left of that chance when a wall stands between the two."""
+    fewest_objects: int = 3
+
+
+class PassageConfig(NamedTuple):
+    walled_reach: float = 0.4
+    """How far from a door a room may end, if its outline is its walls'."""
+    open_reach: float = 1.2
+    """The same, if its outline ends at its last furniture."""
+    step: float = 0.3
+    """The rooms are looked for this far in front of the door and behind it."""
+    slack: float = 0.45
+    """Together, those two points may miss their rooms by this share of the two reaches."""
+
+
+class RegionConfig(NamedTuple):
+    link_cut: float = 0.5
+    """Groups of objects join while their members more likely than not share a region."""
+    type_belief: tuple[float, ...] = (0.1, 0.45, 0.9)
+    """How far a room's type is believed with no, one and two understood objects, which training seldom shows."""
+    unknown_region_belief: float = 0.45
+    """How far a region is believed in which no label is understood."""
+
+
+class HolderConfig(NamedTuple):
+    hover: float = 0.08
+    """How far from its holder's top a thing's underside may be."""
+    off_the_floor: float = 0.25
+    """Furniture whose underside is lower than this stands on the floor, as a chair under a table does."""
+
+
+class Config(NamedTuple):
+    single_room: bool = False
+    min_score: float = MIN_SCORE
+    storeys: StoreyConfig = StoreyConfig()
+    enclosures: EnclosureConfig = EnclosureConfig()
+    rooms: RoomConfig = RoomConfig()
+    passages: PassageConfig = PassageConfig()
+    regions: RegionConfig = RegionConfig()
+    holders: HolderConfig = HolderConfig()

@@ -1,0 +1,1 @@
+"""From labelled points to objects."""

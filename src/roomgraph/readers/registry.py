@@ -1,0 +1,140 @@
+"""The table of formats, and reading a source by it."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from roomgraph.core.errors import RoomgraphError, blaming
+from roomgraph.core.scene import SceneData
+from roomgraph.readers.formats import (
+    ai2thor,
+    conceptgraphs,
+    matterport,
+    native,
+    npz,
+    pcd,
+    ply,
+    replica,
+    roomplan,
+    rscan,
+    scannet,
+    spark_dsg,
+    spatiallm,
+    table,
+)
+from roomgraph.readers.measures import in_frame, in_usual_measures
+from roomgraph.readers.names import name_objects
+from roomgraph.readers.options import frame_of
+from roomgraph.readers.points.fields import Fields
+from roomgraph.readers.source import JSONL_SUFFIXES, Source
+
+
+class Format(NamedTuple):
+    read: Callable[[Source], SceneData]
+    suffixes: tuple[str, ...] = (".json",)
+    """Those of the files that a folder is searched for."""
+    points: Callable[[Source], Fields] | None = None
+    """Gives its point cloud, for the viewer."""
+    up: str | None = None
+    """The up axis, if the format states one. Its reader has then already made it z."""
+    metric: bool = False
+    start: bytes | None = None
+    """A pattern for the start of the file."""
+    keys: tuple[str, ...] = ()
+    """Keys, any of which marks a JSON document or its first object."""
+    marker: str | None = None
+    """A file that marks a folder."""
+
+
+FORMATS: Mapping[str, Format] = {
+    "3rscan": Format(rscan.read, points=rscan.points, up="z", metric=True, keys=("scan_id",), marker="semseg*.json"),
+    "scannet": Format(scannet.read, (), scannet.points, up="z", metric=True, marker="*.aggregation.json"),
+    "matterport3d": Format(matterport.read, (".house",), up="z", metric=True, start=rb"ASCII 1\.\d\s"),
+    "spark-dsg": Format(spark_dsg.read, up="z", metric=True, keys=("SPARK_DSG_header", "layer_ids", "layer_keys")),
+    "roomplan": Format(roomplan.read, up="y", metric=True, keys=("identifier", "coreModel", "openings")),
+    "replica": Format(replica.read, up="z", metric=True, keys=("oriented_bbox",)),
+    "ai2thor": Format(ai2thor.read, up="y", metric=True, keys=("objectType",)),
+    "conceptgraphs": Format(conceptgraphs.read, keys=("object_tag",)),
+    "spatiallm": Format(spatiallm.read, (".txt",), up="z", start=rb"(?is)(.*\n)?\s*\w+\s*=\s*(bbox|wall)\s*\("),
+    "ply": Format(ply.read, (".ply",), ply.points, start=rb"ply\s"),
+    "pcd": Format(pcd.read, (".pcd",), pcd.points, start=rb"(#.*\n)*(VERSION|FIELDS) "),
+    "npz": Format(npz.read, (".npz",), npz.points, start=rb"PK\x03\x04"),
+    "table": Format(table.read, table.SUFFIXES),
+    "scene": Format(native.read, (".json", *JSONL_SUFFIXES)),
+}
+
+# Documents that people will try, and that hold no scene.
+_NOT_SCENES = {
+    "roomtype": "3DHSG's file has no positions; join it to 3RScan with `roomgraph dataset 3dhsg`",
+    "scans": "this lists 3RScan's scans; give the folder of one",
+    "segmentsFile": "this is one part of a ScanNet scan; give its folder",
+    "segIndices": "this is one part of a ScanNet scan; give its folder",
+}
+
+
+def read_source(source: Source) -> SceneData:
+    given = source.options
+    with blaming(source), np.errstate(all="ignore"):  # numbers that overflow are refused as not finite
+        name = format_of(source)
+        kind = FORMATS[name]
+        if kind.up and given.up not in (None, kind.up):
+            raise RoomgraphError(f"the {name} format states that {kind.up} is up; leave out `up=`")
+        if kind.metric and not np.isclose(np.linalg.det(given.frame), 1):
+            raise RoomgraphError(f"the {name} format is in metres; leave out `units=`")
+        scene = kind.read(source)
+        frame = frame_of(None, given.units) if kind.up else given.frame
+        scene = in_frame(scene, frame, up_known=bool(kind.up or given.up), units_known=bool(kind.metric or given.units))
+        return name_objects(in_usual_measures(scene), given.names)
+
+
+def folder_format(folder: Path) -> str | None:
+    return next((name for name, kind in FORMATS.items() if kind.marker and any(folder.glob(kind.marker))), None)
+
+
+def format_of(source: Source) -> str:
+    """The one that the options name, or else the one that the content shows."""
+    if source.options.format:
+        return source.options.format
+    if source.content is None and source.path.is_dir():
+        if name := folder_format(source.path):
+            return name
+        raise RoomgraphError("not a 3RScan folder (semseg.v2.json) or a ScanNet folder (*.aggregation.json)")
+    if not source.start:
+        raise RoomgraphError("the file is empty")
+    starts_as_json = re.match(rb'\{\s*("|\}|$)|\[\s*([\[\]{]|$)', source.start)
+    if source.number or starts_as_json or source.path.suffix.lower() == ".json":
+        return _json_format(source)
+    for name, kind in FORMATS.items():
+        if kind.start and re.match(kind.start, source.start[:4096]):
+            return name
+    return "table"
+
+
+def _json_format(source: Source) -> str:
+    if not source.number and source.is_jsonl and "\n" in source.text.strip():
+        raise RoomgraphError("it holds a scene on each line; in Python, use read_all")
+    top = _first(source.json)
+    if not isinstance(top, dict):
+        return "scene"
+    if top.get("format") == "roomgraph":
+        raise RoomgraphError("this is already a graph, not a scene")
+    member = _first(top["objects"]) if isinstance(top.get("objects"), list) else next(iter(top.values()), None)
+    keys = top.keys() | (member.keys() if isinstance(member, dict) else ())
+    if "center" in keys:
+        return "scene"
+    for key, advice in _NOT_SCENES.items():
+        if key in keys:
+            raise RoomgraphError(advice)
+    for name, kind in FORMATS.items():
+        if keys.intersection(kind.keys):
+            return name
+    if "objects" in top or "label" in top:
+        return "scene"
+    raise RoomgraphError(f"unknown format: a scene needs `objects`; `format=` can name one of {', '.join(FORMATS)}")
+
+
+def _first(value: Any) -> Any:
+    return value[0] if isinstance(value, list) and value else value

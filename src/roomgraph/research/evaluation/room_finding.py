@@ -1,0 +1,46 @@
+"""How well rooms are found: each house's objects are given as one list."""
+
+from collections.abc import Sequence
+from statistics import mean
+from typing import Any
+
+from msgspec import structs
+
+from roomgraph.api.graph import build
+from roomgraph.api.scene import Scene, public_scene
+from roomgraph.models.model import Model
+from roomgraph.research.datasets.labelled import LabelledRoom, buildings, houses
+from roomgraph.research.evaluation.metrics import adjusted_rand_index, percent, same_type
+from roomgraph.vocabulary.labels import kind_of
+
+
+def as_one_scene(house: Sequence[LabelledRoom]) -> tuple[Scene, list[LabelledRoom]]:
+    """The house, and the true room of each object by its new id. Walls, floors and ceilings would give it away."""
+    members = [(o, room) for room in house for o in room.scene.objects if kind_of(o.label) == "object"]
+    objects = (structs.replace(o, id=i, room=None) for i, (o, _) in enumerate(members))
+    scene = Scene(id=house[0].place, objects=tuple(objects), up_known=True, units_known=True)
+    return scene, [room for _, room in members]
+
+
+def evaluate_buildings(rooms: Sequence[LabelledRoom], model: Model) -> dict[str, Any]:
+    indices, typed = [], []
+    for house in houses(rooms):
+        scene, truth = as_one_scene(house)
+        graph = build(scene, model=model)
+        pairs = [(truth[int(o.id)], graph.room_of(o)) for o in graph.objects]
+        indices.append(adjusted_rand_index([true.scene.id for true, _ in pairs], [found.id for _, found in pairs]))
+        classes = model.card.room_types
+        typed += [same_type(t, found.type, classes) for true, found in pairs if (t := true.truth.room_type)]
+    alone = [
+        public_scene(room.scene)
+        for room, *others in buildings(rooms)
+        if not others and room.truth.room_type != "Apartment"
+    ]
+    whole = [len(build(structs.replace(s, up_known=True, units_known=True), model=model).rooms) <= 1 for s in alone]
+    return {
+        "houses": len(indices),
+        "adjusted_rand_index": round(mean(indices), 3) if indices else None,
+        "object_room_type_accuracy": percent(sum(typed), len(typed)),
+        "single_rooms": len(whole),
+        "single_rooms_kept_whole": percent(sum(whole), len(whole)),
+    }

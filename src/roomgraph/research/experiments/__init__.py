@@ -1,0 +1,1 @@
+"""The paper's experiments: their protocol, running them, and the report."""

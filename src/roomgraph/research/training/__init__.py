@@ -1,0 +1,1 @@
+"""Training: a folder for each network. It needs the `train` extra."""

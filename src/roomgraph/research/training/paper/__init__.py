@@ -1,0 +1,1 @@
+"""TB-HSU as published, and its baselines."""

@@ -1,0 +1,1 @@
+"""The network that says which neighbouring objects share a room."""

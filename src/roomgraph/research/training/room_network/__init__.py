@@ -1,0 +1,1 @@
+"""The network that types a room and groups its objects into regions."""

@@ -1,0 +1,1 @@
+"""The networks that say where a thing is kept."""

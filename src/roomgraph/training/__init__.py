@@ -1,1 +1,0 @@
-"""Training, and the paper's experiments. Needs the `train` extra."""

@@ -1,1 +1,0 @@
-"""From a scene to its rooms, regions and affordances."""

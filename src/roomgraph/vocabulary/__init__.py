@@ -1,0 +1,1 @@
+"""From a label's words to a thing."""

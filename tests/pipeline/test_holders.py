@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+from support import thing, turned
+
+from roomgraph import build
+
+STUDY = [
+    thing("desk", "desk", [0, 0, 0.375], [1.6, 0.8, 0.75]),
+    thing("drawer", "drawer", [0.5, 0, 0.62], [0.4, 0.6, 0.15]),
+    thing("pen", "pen", [0.5, 0, 0.76], [0.14, 0.01, 0.01]),
+    thing("stapler", "stapler", [0.5, 0.1, 0.59], [0.15, 0.04, 0.06]),
+    thing("monitor", "monitor", [-0.6, 0.2, 0.95], [0.5, 0.15, 0.4]),
+    thing("chair", "office chair", [-0.2, -0.3, 0.35], [0.5, 0.5, 0.7]),
+    thing("book", "book", [-0.2, 0.6, 0.77], [0.2, 0.15, 0.03]),
+    thing("mug", "mug", [1, 0, 0.8], [0.1, 0.1, 0.1]),
+    thing("clock", "clock", [0, 0.3, 1.8], [0.3, 0.05, 0.3]),
+]
+HOLDERS = {"pen": "desk", "stapler": "drawer", "monitor": "desk"}
+
+
+def holders(objects):
+    graph = build({"objects": objects, "up_known": True}, single_room=True)
+    return {o.id: graph.holder(o).id for o in graph.objects if graph.holder(o) and "drawer" not in o.id}
+
+
+@pytest.mark.parametrize("angle", [0, 1.1])
+def test_things_are_on_or_in_their_holders_and_not_under_beside_or_above(angle):
+    assert holders(turned(STUDY, angle)) == HOLDERS
+
+
+def test_a_large_room_gives_the_same_holders():
+    shifts = [(1.93 * x - 4, 2.37 * y - 5, 0) for x in range(5) for y in range(5)]
+    hall = [o | {"id": f"{o['id']}{n}", "center": np.add(o["center"], s)} for n, s in enumerate(shifts) for o in STUDY]
+    assert holders(hall) == {f"{held}{n}": f"{holder}{n}" for n in range(25) for held, holder in HOLDERS.items()}

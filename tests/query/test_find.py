@@ -1,0 +1,56 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import run
+
+
+@pytest.mark.parametrize(
+    ("query", "room", "labels", "seen"),
+    [
+        ("shampoo", "bathroom", {"shower", "sink"}, False),
+        ("Where is my toothbrsh?", "bathroom", {"sink"}, False),
+        ("milk", "kitchen", {"refrigerator", "kitchen counter"}, False),
+        ("couch", "living room", {"sofa"}, True),
+        ("the fridge", "kitchen", {"refrigerator"}, True),
+        ("telly", "living room", {"tv"}, True),
+        ("kitchen sink", "kitchen", {"sink"}, True),
+        ("the sink in the bathroom", "bathroom", {"sink"}, True),
+        ("front door", "hallway", {"door"}, True),
+        ("light", "living room", {"floor lamp"}, False),
+        ("book", "living room", {"books"}, True),
+        ("wash my hands", "bathroom", {"sink"}, False),
+        ("somewhere to work", "bedroom", {"desk"}, False),
+        ("I want to take a nap", "bedroom", {"bed"}, False),
+    ],
+)
+def test_find(flat, query, room, labels, seen):
+    best = flat.find(query)[0]
+    assert (flat.room(best.room).type, best.seen) == (room, seen)
+    assert flat.object(best.object).label in labels
+
+
+def test_a_different_thing_with_the_same_last_word_is_not_it(flat):
+    assert not flat.find("paper")[0].seen
+
+
+@pytest.mark.parametrize("query", ["xqzzt", "xyzzy plugh", "garage", "democracy", "", "???", "the"])
+def test_nonsense_finds_nothing(flat, query):
+    assert flat.find(query) == []
+
+
+@given(st.text(max_size=30) | st.sampled_from(["keys", "towel", "chair", "cook", "pillow"]), st.integers(1, 8))
+def test_places_are_real_and_ranked(flat, query, top):
+    places = flat.find(query, top)
+    assert len({place.object for place in places}) == len(places) <= top
+    assert [place.score for place in places] == sorted((place.score for place in places), reverse=True)
+    for place in places:
+        o = flat.object(place.object)
+        assert (place.room, place.region, place.position) == (flat.room_of(o).id, o.region, o.center)
+        assert 0 <= place.score <= 1
+
+
+def test_find_on_the_command_line(flat_file):
+    assert json.loads(run("find", flat_file, "shampoo", "--top", "1", "--json").stdout)[0]["seen"] is False
+    assert "don't know" in run("find", flat_file, "xqzzt").stdout

@@ -1,0 +1,26 @@
+import asyncio
+import sys
+
+import pytest
+
+
+def test_mcp_with_the_real_client(flat_file):
+    mcp = pytest.importorskip("mcp")
+
+    async def session():
+        server = mcp.StdioServerParameters(command=sys.executable, args=["-m", "roomgraph", "mcp", str(flat_file)])
+        async with mcp.Client(server) as client:
+            tools = (await client.list_tools()).tools
+            assert {tool.name for tool in tools} == {"overview", "look_inside", "find", "near"}
+            assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
+            assert "bathroom [room_5]" in (await client.call_tool("overview", {})).content[0].text
+            assert "washing hands" in (await client.call_tool("look_inside", {"id": "room_5"})).content[0].text
+            found = (await client.call_tool("find", {"query": "shampoo"})).structured_content["result"]
+            assert found[0]["room_type"] == "bathroom"
+            near = (await client.call_tool("near", {"id": "41", "radius": 0.8})).structured_content["result"]
+            assert [o["label"] for o in near] == ["toilet paper"]
+            missing = await client.call_tool("look_inside", {"id": "attic"})
+            assert missing.is_error
+            assert "'attic'" in missing.content[0].text
+
+    asyncio.run(session())
