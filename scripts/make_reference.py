@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import roomgraph
+from roomgraph.core.lazy import lazy
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 IN_MODULES = {
@@ -32,6 +33,8 @@ def members(name, kind):
     for member in sorted(dir(kind)):
         value = getattr(kind, member)
         if member.startswith("_") or kind in (roomgraph.Model, roomgraph.RoomgraphError):
+            continue
+        if isinstance(value, lazy):
             continue
         if isinstance(value, property):
             yield f"#### `{name}.{member}`\n\n{prose(value)}"

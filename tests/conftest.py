@@ -1,3 +1,4 @@
+import contextlib
 import json
 import threading
 import time
@@ -34,8 +35,8 @@ def shared():
 
 @pytest.fixture
 def endpoint():
-    """A chat server on the loopback address, which gives `reply` and keeps what it was sent."""
-    pytest.importorskip("openai")
+    """A chat server on the loopback address, which gives its `queue` and then `reply`, and keeps what it was sent."""
+    pytest.importorskip("httpx2")
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -43,16 +44,23 @@ def endpoint():
                 (dict(self.headers), json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
             )
             time.sleep(server.delay)
-            self.send_response(server.status)
+            status, reply = server.queue.pop(0) if server.queue else (server.status, server.reply)
+            self.send_response(status)
+            self.send_header("Retry-After", server.retry_after)
             self.send_header("Content-Type", "application/json")
             self.end_headers()
-            self.wfile.write((server.reply if isinstance(server.reply, str) else json.dumps(server.reply)).encode())
+            with contextlib.suppress(OSError):  # the client may have given up
+                for _ in range(server.trickle):
+                    self.wfile.write(b" ")
+                    time.sleep(0.2)
+                self.wfile.write((reply if isinstance(reply, str) else json.dumps(reply)).encode())
 
         def log_message(self, *_):
             pass
 
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.requests, server.delay, server.status, server.url = [], 0, 200, f"http://127.0.0.1:{server.server_port}/v1"
+    server.queue, server.trickle, server.retry_after = [], 0, "0"
     threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
     yield server
     server.shutdown()

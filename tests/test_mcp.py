@@ -2,6 +2,9 @@ import asyncio
 import sys
 
 import pytest
+from support import thing
+
+import roomgraph
 
 
 def test_mcp_with_the_real_client(flat_file):
@@ -22,5 +25,13 @@ def test_mcp_with_the_real_client(flat_file):
             missing = await client.call_tool("look_inside", {"id": "attic"})
             assert missing.is_error
             assert "'attic'" in missing.content[0].text
+
+            flat_file.write_text("{half writ")
+            assert "bathroom [room_5]" in (await client.call_tool("overview", {})).content[0].text
+            roomgraph.build({"objects": [thing(2**60 + 1, "bed", [0, 0, 0], room=2**60)]}).save(flat_file, force=True)
+            (found,) = (await client.call_tool("find", {"query": "bed"})).structured_content["result"]
+            assert (found["object"], found["room"]) == (str(2**60 + 1), str(2**60))
+            (near,) = (await client.call_tool("near", {"id": found["region"]})).structured_content["result"]
+            assert near["id"] == found["object"]
 
     asyncio.run(session())

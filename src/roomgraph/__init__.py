@@ -13,10 +13,9 @@ from roomgraph.core.nodes import (
     PassageKind,
     Region,
     Room,
-    Skipped,
     Structure,
 )
-from roomgraph.core.scene import Box, Id, Point, SceneObject, SceneRoom, Transform, Vec3
+from roomgraph.core.scene import Box, Id, Point, SceneObject, SceneRoom, Skipped, Transform, Vec3
 from roomgraph.core.version import __version__
 from roomgraph.editing.editor import Editor
 from roomgraph.export import ExportFormat

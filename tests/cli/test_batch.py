@@ -13,6 +13,9 @@ def ids_in(path):
     return [json.loads(line)["id"] for line in path.read_text().splitlines()]
 
 
+EARLIER = '{"format":"roomgraph"}'
+
+
 def write_rooms(path, count):
     path.write_text("".join(json.dumps({"id": i, "objects": bathroom()}) + "\n" for i in range(count)))
     return path
@@ -31,9 +34,9 @@ def test_one_bad_scene_does_not_stop_a_batch(tmp_path):
 
 
 def test_a_mistyped_input_does_not_shrink_an_earlier_output(tmp_path):
-    (out := tmp_path / "out.jsonl").write_text("earlier")
+    (out := tmp_path / "out.jsonl").write_text(EARLIER)
     run("build", FLAT, tmp_path / "typo.jsonl", "-o", out, ok=False)
-    assert out.read_text() == "earlier"
+    assert out.read_text() == EARLIER
 
 
 def test_a_failed_file_does_not_pass_on_its_name(tmp_path):
@@ -64,7 +67,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resourc
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_a_stopped_batch_goes_on(tmp_path, how):
     rooms, out = write_rooms(tmp_path / "rooms.jsonl", 6000), tmp_path / "out.jsonl"
-    out.write_text("earlier")
+    out.write_text(EARLIER)
     with subprocess.Popen(
         [sys.executable, "-m", "roomgraph", "build", rooms, "-o", out], stderr=subprocess.PIPE
     ) as child:
@@ -72,9 +75,23 @@ def test_a_stopped_batch_goes_on(tmp_path, how):
             time.sleep(0.01)
         child.send_signal(getattr(signal, how))
         assert b"Traceback" not in child.stderr.read()  # this also waits for the workers to end
-    assert out.read_text() == "earlier"
+    assert out.read_text() == EARLIER
     (journal,) = tmp_path.glob(".*.journal")
     journal.write_bytes(journal.read_bytes().replace(b'"id":0,', b'"id":"kept",', 1))
     run("build", rooms, "-o", out)
     assert ids_in(out) == ["kept", *range(1, 6000)]
     assert not journal.exists()
+
+
+@posix
+def test_a_killed_batch_into_a_folder_goes_on_and_leaves_no_drafts(tmp_path):
+    rooms, out = write_rooms(tmp_path / "rooms.jsonl", 900), tmp_path / "out"
+    with subprocess.Popen([sys.executable, "-m", "roomgraph", "build", rooms, "-o", f"{out}/", "--jobs", "1"]) as child:
+        while child.poll() is None and not (out / "20.graph.json").exists():
+            time.sleep(0.002)
+        child.kill()
+    (out / ".21.graph.json.0123abcd.tmp").touch()
+    first = (out / "15.graph.json").stat().st_mtime_ns
+    run("build", rooms, "-o", f"{out}/")
+    assert (out / "15.graph.json").stat().st_mtime_ns == first
+    assert {file.name for file in out.iterdir()} == {f"{n}.graph.json" for n in range(900)}

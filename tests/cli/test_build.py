@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -25,7 +26,7 @@ def test_bad_input_is_one_line_and_the_earlier_output_survives(tmp_path):
     (tmp_path / "cut.json").write_text(FLAT.read_text()[:300])
     (out := tmp_path / "out.json").write_text("earlier")
     for name in ("cut.json", "absent.json"):
-        (line,) = run("build", tmp_path / name, "-o", out, ok=False).stderr.splitlines()
+        (line,) = run("build", tmp_path / name, "-o", out, "--force", ok=False).stderr.splitlines()
         assert name in line
     assert out.read_text() == "earlier"
 
@@ -58,7 +59,13 @@ def test_a_full_disk_leaves_the_earlier_output(tmp_path):
 
     (out := tmp_path / "out.json").write_text("earlier")
     done = run(
-        "build", FLAT, "-o", out, ok=False, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))
+        "build",
+        FLAT,
+        "-o",
+        out,
+        "--force",
+        ok=False,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)),
     )
     assert "out.json" in done.stderr
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.json", "earlier")]
@@ -93,3 +100,35 @@ def test_a_missing_extra_names_its_install_command(flat_file):
         [sys.executable, "-c", hidden, "plot", flat_file, "-o", "x.png"], capture_output=True, text=True
     )
     assert 'pip install ".[view]"' in done.stderr
+
+
+def test_a_glob_after_the_output_option_costs_no_scene(tmp_path):
+    scenes = [shutil.copy(FLAT, tmp_path / name) for name in ("a.json", "b.json")]
+    assert "not a graph" in run("build", "-o", *scenes, ok=False).stderr
+    with scenes[0].open() as stream:
+        assert "replace an input" in run("build", "-", "-o", scenes[0], "--force", stdin=stream, ok=False).stderr
+    assert scenes[0].read_text() == FLAT.read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [("a.png", ["plot"]), ("a.svg", ["plot"]), ("a.pdf", ["plot"]), ("a.html", ["view", "--html"])],
+)
+def test_a_command_replaces_only_its_own_kind(flat_file, tmp_path, name, command):
+    pytest.importorskip("viser")
+    (out := tmp_path / name).write_text("my notes")
+    arguments = [command[0], flat_file, *(command[1:] or ["-o"]), out]
+    assert "--force" in run(*arguments, ok=False).stderr
+    assert out.read_text() == "my notes"
+    run(*arguments, "--force")
+    run(*arguments)
+
+
+@pytest.mark.parametrize("inputs", [1, 2])
+def test_the_tree_is_readable_in_a_windows_pipe(tmp_path, inputs):
+    objects = [thing(i, label, [i, 0, 0]) for i, label in enumerate(["chair", "chair", "ベッド"])]
+    (tmp_path / "a.json").write_text(json.dumps({"objects": objects}))
+    output = run("build", *[tmp_path / "a.json"] * inputs, env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout
+    assert "`-- room_1" in output
+    assert "chair x2" in output
+    assert "\\u30d9" in output

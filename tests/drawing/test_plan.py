@@ -38,4 +38,4 @@ def test_the_plan_draws_labels_as_text():
 
 def test_a_notebook_shows_the_plan_even_of_an_empty_graph(flat):
     assert flat._repr_png_().startswith(b"\x89PNG")
-    assert roomgraph.build({"objects": []})._repr_png_().startswith(b"\x89PNG")
+    assert flat.replace(rooms=(), passages=(), regions=(), objects=())._repr_png_().startswith(b"\x89PNG")

@@ -7,7 +7,7 @@ from support import partition, run, thing
 
 import roomgraph
 from roomgraph import RoomgraphError, build, read
-from roomgraph.export import dumps, export
+from roomgraph.export import EXPORTERS, dumps, export
 from roomgraph.research.datasets.labelled import read_rooms
 
 
@@ -93,3 +93,12 @@ def test_adding_to_a_real_spark_graph_changes_nothing_else(shared, tmp_path, nam
         node = loaded.get_node(o.id)
         assert all(loaded.get_node(parent).layer.layer == 3 for parent in node.parents())
         assert node.attributes.metadata.get()["roomgraph"]["region"] == o.region
+
+
+def test_no_control_code_reaches_the_terminal(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps({"objects": [thing(1, "\x1b[31mbed\x9b\x7f", [0, 0, 0.3])]}))
+    for to in EXPORTERS:
+        assert not set(run("export", tmp_path / "a.json", "--to", to).stdout) & set("\x1b\x9b\x7f")
+    assert (
+        json.loads(run("build", tmp_path / "a.json", "-o", "-").stdout)["objects"][0]["label"] == "\x1b[31mbed\x9b\x7f"
+    )

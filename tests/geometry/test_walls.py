@@ -39,9 +39,19 @@ def test_only_a_wall_between_points_may_divide_them():
     assert not divided.may_divide(np.array([[2, 3], [4, 3]]))  # past its end
 
 
-def test_a_wall_is_in_the_way_on_its_own_storey():
-    start = np.array([[2, 1, 4], [2, 3, 4], [2, 1, 1], [2, 1, 7]], float)
-    assert walls([[(3, 0), (3, 2)]], base=3).crossed_by(start, start + np.array([2, 0, 0])).tolist() == [0]
+@pytest.mark.parametrize("storeys", [1, 40])
+def test_a_wall_is_in_the_way_on_its_own_storey(storeys):
+    start = np.array([[2, 1, 4], [2, 3, 4], [2, 1, 1], [2, 1, 5.8]], float)
+    tower = Walls(np.array([[(3, 0), (3, 2)]] * storeys, float), 3 + 3.5 * np.arange(storeys), False)
+    points = np.concatenate([start, start + np.array([2, 0, 0])])
+    assert tower.crossed_by(points, np.arange(4), np.arange(4, 8)).tolist() == [True, False, False, False]
+
+
+def test_repeats_of_a_wall_are_dropped_and_other_walls_kept():
+    ring = [Box(0, "wall", (x, y, z), (4, 0.1, 2), yaw) for x, y, yaw in [(2, 0, 0), (0, 2, 1.57)] for z in (1, 4)]
+    assert len(Walls.of(ring * 100, []).lines) == 4
+    row = [Box(0, "wall", (0, y / 2, 1), (4, 0.1, 2)) for y in range(150)]
+    assert len(Walls.of(row, []).lines) == 150
 
 
 @pytest.mark.parametrize(("end", "gaps", "spaces"), [(3.9, 0, 2), (3, 1, 2), (2, 0, 1)])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import FLAT, bathroom, partition, thing, turned
 
 import roomgraph
-from roomgraph import build
+from roomgraph import RoomgraphError, build
 from roomgraph.pipeline.config import Config
 from roomgraph.pipeline.floors import split_floors
 from roomgraph.pipeline.holders import find_holders
@@ -51,7 +51,8 @@ def test_order_case_turn_and_origin_change_nothing(seed, rooms):
 
 any_object = st.fixed_dictionaries(
     {
-        "label": st.sampled_from(["bed", "wall", "Floor", "void", "", "door", "xqzt", "浴缸"]) | st.text(max_size=12),
+        "label": st.sampled_from(["bed", "wall", "Floor", "void", "", "door", "xqzt", "浴缸"])
+        | st.text(max_size=12).map("x{}".format),
         "center": st.tuples(*[st.floats(-9, 9)] * 3),
     },
     optional={
@@ -65,8 +66,9 @@ any_object = st.fixed_dictionaries(
 
 @given(st.lists(any_object, max_size=30), st.booleans())
 def test_every_object_appears_once_with_one_parent(objects, single_room):
+    objects = [*objects, {"label": "bed", "center": [0, 0, 0]}]
     objects = [o | {"id": i if i % 2 else str(i)} for i, o in enumerate(objects)]
-    graph = build({"objects": objects, "up_known": True}, single_room)
+    graph = build({"objects": objects, "up_known": True, "units_known": True}, single_room)
     placed = [o.id for part in (graph.objects, graph.structure, graph.skipped) for o in part]
     assert sorted(placed, key=int) == [o["id"] for o in objects]
     reached = [o.id for room in graph for region in graph.children(room) for o in graph.children(region)]
@@ -99,10 +101,10 @@ def test_skipped_objects_say_why():
     assert build({"objects": bathroom() + extra}, min_score=0.3).object(8).label == "bed"
 
 
-def test_a_scene_with_nothing_left_says_so():
-    graph = build({"objects": [thing(1, "wall", [0, 0, 1]), thing(2, "void", [1, 1, 1])]})
-    assert not graph.regions
-    assert "no labelled objects" in str(graph)
+def test_a_scene_with_nothing_named_is_refused_and_one_of_walls_says_so():
+    with pytest.raises(RoomgraphError, match=r"no named object \(1 unlabelled, 1 score under 0.5\); `min_score=`"):
+        build({"objects": [thing(1, "void", [0, 0, 1]), thing(2, "bed", [1, 1, 1], score=0.1)]})
+    assert "only structure" in str(build({"objects": [thing(1, "wall", [0, 0, 1]), thing(2, "void", [1, 1, 1])]}))
 
 
 @pytest.mark.parametrize(

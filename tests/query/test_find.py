@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -54,3 +57,26 @@ def test_places_are_real_and_ranked(flat, query, top):
 def test_find_on_the_command_line(flat_file):
     assert json.loads(run("find", flat_file, "shampoo", "--top", "1", "--json").stdout)[0]["seen"] is False
     assert "don't know" in run("find", flat_file, "xqzzt").stdout
+
+
+FORKING = """
+import os, signal, sys, threading, time, roomgraph
+graph = roomgraph.load(sys.argv[1])
+def search():
+    while True:
+        graph.replace().find("shampoo"), graph.replace().find("xqzt soap")
+threading.Thread(target=search, daemon=True).start()
+for _ in range(int(sys.argv[2])):
+    time.sleep(0.02)
+    if not os.fork():
+        signal.alarm(60)
+        os._exit(not (graph.replace().find("zzkq") or graph.replace().find("milk")))
+    if os.wait()[1]:
+        os._exit(1)
+os._exit(0)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_process_forked_during_a_search_can_search(flat_file):
+    subprocess.run([sys.executable, "-c", FORKING, flat_file, "15"], check=True)

@@ -4,10 +4,12 @@ import math
 import random
 import re
 
+import numpy as np
 import pytest
 from support import SCENE, bathroom, same_boxes, thing
 
 from roomgraph import RoomgraphError, build, read
+from roomgraph.geometry.frames import UNITS, UP_TURNS
 from roomgraph.readers.registry import FORMATS
 from roomgraph.research.benchmark.samples import WRITERS
 
@@ -164,6 +166,8 @@ def test_any_damage_gives_a_graph_or_our_error(sample, rounds=150):
     ("content", "cause"),
     [
         ("", "empty"),
+        ('{"objects": []}', "no objects"),
+        (b"\xdd\x09\0\0\0SPARK_DSG\xdd\x04", "save it as a .json file"),
         ('{"objects": [{"id": 1, "la', "cut short"),
         ("Dear Sir,\nthank you", "unknown format"),
         ('{"things": []}', "unknown format"),
@@ -195,3 +199,21 @@ def test_bad_input_names_the_file_and_the_cause(tmp_path, content, cause):
     (path := tmp_path / "input.txt").write_bytes(content if isinstance(content, bytes) else content.encode())
     with pytest.raises(RoomgraphError, match=rf"input\.txt: .*{re.escape(cause)}"):
         read(path)
+
+
+@pytest.mark.parametrize(("up", "units"), [("x", "ft"), ("-y", 2.5), ("z", "m"), ((0.3, 0.1, -0.9), "m")])
+def test_up_and_units_overrule_every_format(sample, up, units):
+    name, path, labels = sample
+    usual, scene = read(path, labels=labels), read(path, labels=labels, up=up, units=units)
+    change = np.array(scene.transform) @ np.linalg.inv(usual.transform)
+    direction = UP_TURNS[up][2] if up in UP_TURNS else np.divide(up, np.linalg.norm(up))
+    assert np.array(scene.transform)[:3, :3] @ direction == pytest.approx([0, 0, UNITS.get(units, units)])
+    assert scene.up_known and scene.units_known
+    is_exact = up in UP_TURNS  # a cloud's box along other axes is another box
+    for old, new in zip(usual.objects, scene.objects, strict=True):
+        assert new.center == pytest.approx((change @ [*old.center, 1])[:3], abs=1e-4 if is_exact else 0.3)
+        if is_exact and name != "conceptgraphs":
+            height = (np.abs(change[:3, :3]) @ old.size)[2]
+            assert (new.size[2], np.prod(new.size)) == pytest.approx(
+                (height, np.prod(old.size) * abs(np.linalg.det(change))), rel=1e-3
+            )

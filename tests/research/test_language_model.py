@@ -16,9 +16,9 @@ def test_a_language_model_is_scored_like_any_predictor(endpoint, tmp_path):
 
 
 def test_a_language_model_hunts_with_and_without_the_graph(endpoint, flat):
-    from roomgraph.query.chat import connect
+    from roomgraph.query.chat import Endpoint
     from roomgraph.research.evaluation.language_model import searchers
 
     endpoint.reply = saying("Try the shower [40].")
-    assert [search(flat, "shampoo")[0].id for search in searchers(connect(endpoint.url, "tiny")).values()] == [40, 40]
+    assert [search(flat, "shampoo")[0].id for search in searchers(Endpoint(endpoint.url, "tiny")).values()] == [40, 40]
     assert ["bathing area" in body["messages"][1]["content"] for _, body in endpoint.requests] == [True, False]

@@ -132,3 +132,12 @@ def test_the_html_file_opens_offline(page, tmp_path):
     assert wait_for_colour(page)
     assert page.evaluate("window.ran") is None
     assert not asked
+
+
+def test_two_viewers_of_one_file_both_keep_their_work(flat_file):
+    with serving(flat_file) as first, serving(flat_file) as second:
+        for viewer, name in ((first, "den"), (second, "study")):
+            viewer.editor.set_room_type("room_1", name)
+            viewer._save()
+        assert "flat.graph-2.json" in second.status.content
+    assert [roomgraph.load(path).room("room_1").type for path in (flat_file, second.path)] == ["den", "study"]

@@ -13,7 +13,8 @@ from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.files import StrPath
 from roomgraph.core.graph import GraphData
 from roomgraph.core.lazy import lazy
-from roomgraph.core.scene import SceneData
+from roomgraph.core.outputs import GRAPH, Output
+from roomgraph.core.scene import SceneData, Vec3
 from roomgraph.models.model import Model, SetName, load_model, recorded_model
 from roomgraph.pipeline.build import build_graph
 from roomgraph.pipeline.config import MIN_SCORE, Config
@@ -21,6 +22,8 @@ from roomgraph.query.find import Finder, Place
 from roomgraph.query.prompt import outline
 from roomgraph.query.tree import tree
 from roomgraph.readers.formats.native import scene_from_mapping
+from roomgraph.readers.measures import in_frame
+from roomgraph.readers.options import Axis, Unit, read_options
 
 if TYPE_CHECKING:
     import networkx
@@ -73,9 +76,18 @@ class SceneGraph(GraphData, frozen=True, kw_only=True, dict=True):
 
         return to_networkx(self)
 
-    def save(self, path: StrPath) -> None:
-        """Write the graph whole, or leave the earlier file as it was."""
-        files.write(path, self.to_json())
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Write the graph whole, or leave the earlier file as it was.
+
+        Args:
+            path: a JSON file.
+            force: replace whatever is there.
+
+        Raises:
+            RoomgraphError: if the file can't be written, or, without `force`, is not a graph or holds corrections that
+                neither this graph has nor any that it was made from.
+        """
+        Output(Path(path), GRAPH, force=force, seen=self.corrections_seen).write(self.to_json())
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields replaced, as in `graph.replace(id="home")`."""
@@ -113,6 +125,8 @@ def build(
     *,
     min_score: float = MIN_SCORE,
     model: Model | SetName | StrPath | None = None,
+    up: Axis | Vec3 | None = None,
+    units: Unit | float | None = None,
 ) -> SceneGraph:
     """Find a scene's rooms, their types and their regions. Any thread may call this.
 
@@ -121,12 +135,15 @@ def build(
         single_room: take all the objects as one room's.
         min_score: detections with a lower `score` are skipped.
         model: what `load_model` gave, or what it takes.
+        up: the up axis of the scene's source, as for `read`, which is the better place for a file's.
+        units: the same, for its unit.
 
     Raises:
-        RoomgraphError: if the mapping is not a scene, the scene is clearly not in metres with z up, or the model can't
-            be opened.
+        RoomgraphError: if the mapping is not a scene, the scene has no named object or is clearly not in metres with
+            z up, or the model can't be opened.
     """
-    data = scene if isinstance(scene, SceneData) else scene_from_mapping(scene)
+    options = read_options(up=up, units=units)
+    data = in_frame(scene, options) if isinstance(scene, SceneData) else scene_from_mapping(scene, options)
     model = load_model(model)
     graph = build_graph(data, model, Config(single_room, min_score))
     return SceneGraph(**structs.asdict(graph))._using(model)

@@ -8,7 +8,7 @@ from msgspec import structs
 from numpy.typing import ArrayLike
 
 from roomgraph.core.files import StrPath
-from roomgraph.core.scene import Id, SceneData
+from roomgraph.core.scene import Id, SceneData, Vec3
 from roomgraph.readers.formats.native import scene_from_mapping
 from roomgraph.readers.many import scene_paths, sources
 from roomgraph.readers.options import Axis, InputFormat, Labels, Unit, read_options
@@ -24,20 +24,25 @@ class Scene(SceneData, frozen=True, omit_defaults=True, kw_only=True):
         id: its name, which its graph takes.
         objects: each a `SceneObject`, with an id of its own.
         rooms: what the source knows of its rooms, each a `SceneRoom`.
+        skipped: objects that the source itself says not to use, each a `Skipped`.
         transform: 4 × 4, from the source's coordinates to these.
-        up_known: whether the format or the user stated the up axis. If not, `build` checks it.
+        up_known: whether the user stated the up axis. If not, `build` checks it.
         units_known: the same, for the unit of length.
         notes: what the reader had to leave out or convert.
     """
 
     @classmethod
-    def from_dict(cls, mapping: Mapping[str, Any]) -> "Scene":
+    def from_dict(cls, mapping: Mapping[str, Any], *, labels: Labels | None = None) -> "Scene":
         """A scene from the scene format. Vectors may be NumPy arrays.
+
+        Args:
+            mapping: what a scene's file would hold, which gives the same scene.
+            labels: as for `read`.
 
         Raises:
             RoomgraphError: if a field is missing or wrong, or two objects share an id.
         """
-        return public_scene(scene_from_mapping(mapping))
+        return public_scene(scene_from_mapping(mapping, read_options(labels=labels)))
 
     @classmethod
     def from_points(
@@ -66,7 +71,7 @@ def read(
     *,
     format: InputFormat | None = None,
     labels: Labels | None = None,
-    up: Axis | None = None,
+    up: Axis | Vec3 | None = None,
     units: Unit | float | None = None,
     instance_field: str | None = None,
     class_field: str | None = None,
@@ -77,8 +82,8 @@ def read(
         path: a file, or a 3RScan or ScanNet folder.
         format: recognised from the content unless given.
         labels: names for class numbers: a mapping, or a YAML, CSV or JSON file.
-        up: the source's up axis, for formats that don't state it.
-        units: the source's unit, or its length in metres.
+        up: the source's up axis, or a direction (x, y, z). It overrules the format's.
+        units: the source's unit, or its length in metres. It overrules the format's.
         instance_field: the field of a point cloud that tells objects apart.
         class_field: the field of a point cloud, or the column of a table, that says what they are.
 
@@ -94,12 +99,12 @@ def read_all(
     *,
     format: InputFormat | None = None,
     labels: Labels | None = None,
-    up: Axis | None = None,
+    up: Axis | Vec3 | None = None,
     units: Unit | float | None = None,
     instance_field: str | None = None,
     class_field: str | None = None,
 ) -> Iterator[Scene]:
-    """Read every scene of a JSONL file or a folder, one at a time. The options are those of `read`.
+    """Read every scene of a JSONL file, a table or a folder, one at a time. The options are those of `read`.
 
     Raises:
         RoomgraphError: at the first scene that can't be read.

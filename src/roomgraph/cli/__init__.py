@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from roomgraph.cli import build, learn, measure, use
-from roomgraph.cli.console import complain
+from roomgraph.cli.console import complain, prepare_streams
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.version import __version__
 
@@ -39,9 +39,7 @@ def _options(
 
 def main() -> None:
     gc.freeze()  # what is imported by now lives to the end, and walking it takes a tenth of a short command
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")
+    prepare_streams()
     try:
         app()
     except (RoomgraphError, OSError, MemoryError) as error:

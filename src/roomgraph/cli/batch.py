@@ -13,17 +13,16 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from roomgraph.cli.console import STANDARD_OUTPUT, complain, guard, print_bytes
+from roomgraph.cli.console import STANDARD_OUTPUT, complain, print_bytes
 from roomgraph.cli.job import Job
 from roomgraph.cli.workers import in_order
 from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError, blaming
-from roomgraph.core.outputs import is_graph
+from roomgraph.core.outputs import GRAPH, STANDARD_INPUT, Output, WouldOverwrite, is_graph
 from roomgraph.core.text import one_line
 from roomgraph.core.version import __version__
-from roomgraph.readers.many import STANDARD_INPUT
 from roomgraph.readers.options import Options
-from roomgraph.readers.source import Source, name_of_path
+from roomgraph.readers.source import JSONL_SUFFIXES, Source, name_of_path
 
 CHUNK_BYTES = 100_000
 FAILED = b"!"
@@ -46,7 +45,7 @@ def _work(job: Job, as_tree: bool, chunk: list[Item]) -> list[Result]:
     for item in chunk:
         try:
             graph = job.build(item)
-            name = item.path if isinstance(item, Source) and not item.number else str(graph.id)
+            name = item.path if isinstance(item, Source) and item.is_whole_file else str(graph.id)
             results.append(Result(name, f" {graph}\n".encode() if as_tree else graph.to_json()))
         except RoomgraphError as error:
             results.append(Result("", _failure(error)))
@@ -94,14 +93,18 @@ class Batch:
         """Gives the number of scenes that failed."""
         if self.out is None or self.out == STANDARD_OUTPUT:
             for _, line in self._results(items, jobs):
-                if self._count(line):
-                    print_bytes(line.removeprefix(b" "))
+                if not self._count(line):
+                    continue
+                if self.out is None:
+                    print(line[1:].decode(), end="", flush=True)
+                else:
+                    print_bytes(line)
         else:
             with blaming(self.out):
                 journal = self._journal(self.out)
                 self._record(journal, self.out, items, jobs)
             if self.built and not self.to_folder:
-                with files.replacing(self.out) as stream, journal.open("rb") as lines:
+                with Output(self.out, GRAPH, self.inputs, self.force).open() as stream, journal.open("rb") as lines:
                     stream.writelines(line for line in lines if not line.startswith(FAILED))
             journal.unlink()
         if self.failed or self.out not in (None, STANDARD_OUTPUT):
@@ -126,14 +129,15 @@ class Batch:
     def _journal(self, out: Path) -> Path:
         """Its name is a digest of everything that the results depend on. Those of other runs are removed."""
         within = [file for path in self.inputs for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
-        states = [
-            (str(file), stat.st_size, stat.st_mtime_ns) for file in within if file.is_file() and (stat := file.stat())
-        ]
+        # A scan's folder may also be where the graphs go.
+        read = [file for file in within if file.is_file() and not file.name.startswith(".") and not is_graph(file)]
+        states = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in read]
         digest = hashlib.sha256(ascii((__version__, self.job, self.options, self.inputs, states)).encode()).hexdigest()[
             :16
         ]
         folder, stem = (out, "build") if self.to_folder else (out.parent, out.name[:100])
         folder.mkdir(parents=True, exist_ok=True)
+        files.remove_drafts(folder, "*.graph.json" if self.to_folder else glob.escape(stem))
         journal = folder / f".{stem}.{digest}.journal"
         for other in folder.glob(f".{glob.escape(stem)}.{'?' * 16}.journal"):
             if other != journal or not all(path.is_file() or path.is_dir() for path in self.inputs):
@@ -144,7 +148,7 @@ class Batch:
         """A line for each scene: its graph (for a folder, only the name that a line's scene took), or its error."""
         # Files are named beforehand, so that one which fails doesn't pass its name to the next.
         taken: Counter[str] = Counter()
-        own = [path for path in self.paths if path.suffix.lower() not in (".jsonl", ".ndjson")]
+        own = [path for path in self.paths if path.suffix.lower() not in JSONL_SUFFIXES]
         names = {path: _file_name(name_of_path(path), taken) for path in own if self.to_folder}
         with journal.open("a+b") as stream:
             stream.seek(0)
@@ -162,12 +166,13 @@ class Batch:
                     line = self._save(out / f"{file}.graph.json", line) or f"{note}\n".encode()
                 self._count(line)
                 stream.write(line)
+                stream.flush()
 
     def _save(self, path: Path, graph: bytes) -> bytes | None:
         """Gives the failure, if it may not be written."""
+        output = Output(path, GRAPH, self.inputs if path.exists() and not is_graph(path) else (), self.force)
         try:
-            guard(path, [] if is_graph(path) else self.inputs, self.force)
-        except RoomgraphError as error:
+            output.write(graph)
+        except WouldOverwrite as error:
             return _failure(error)
-        files.write(path, graph)
         return None

@@ -9,12 +9,12 @@ import typer
 from typer import Argument, Option
 
 from roomgraph.cli import options
-from roomgraph.cli.console import STANDARD_OUTPUT, guard, print_bytes
+from roomgraph.cli.console import STANDARD_OUTPUT, print_bytes
 from roomgraph.cli.job import Job, all_sources
 from roomgraph.core.errors import RoomgraphError
-from roomgraph.core.outputs import is_graph
+from roomgraph.core.outputs import GRAPH, STANDARD_INPUT, Output
 from roomgraph.pipeline.config import MIN_SCORE
-from roomgraph.readers.many import STANDARD_INPUT, scene_paths
+from roomgraph.readers.many import scene_paths
 from roomgraph.readers.options import read_options
 
 commands = typer.Typer()
@@ -45,7 +45,7 @@ def build(
     instance_field: options.InstanceField = None,
     class_field: options.ClassField = None,
     jobs: Annotated[int | None, Option(help="Processes for many scenes; by default one a core.", min=1)] = None,
-    force: Annotated[bool, Option("--force", help="Overwrite a graph that holds corrections.")] = False,
+    force: options.Force = False,
 ) -> None:
     """Build the scene graph of each input, and print it as a tree."""
     job = Job(single_room, min_score, model)
@@ -56,11 +56,11 @@ def build(
     target, needed = Path(out) if out else None, [*paths, *filter(None, [labels]), job.model().folder]
     to_folder = bool(out and target and target != STANDARD_OUTPUT and (out.endswith(("/", os.sep)) or target.is_dir()))
     if target and target != STANDARD_OUTPUT and not to_folder:
-        # An earlier graph inside a scan's folder is not one of the scan's files.
-        guard(target, [path for path in needed if path.is_file()] if is_graph(target) else needed, force)
+        Output(target, GRAPH, needed, force).check()
         if target.suffix.lower() in (".csv", ".tsv", ".png", ".svg", ".pdf", ".html"):
             raise RoomgraphError(f"{target}: build writes JSON; `export`, `plot` and `view` write other formats")
-        if target.is_file() and (absent := [p for p in paths if p != STANDARD_INPUT and not p.exists()]):
+        absent = [path for path in paths if path != STANDARD_INPUT and not path.exists()]
+        if absent and target.is_file():
             raise RoomgraphError(f"{absent[0]}: no such file, so {target} is left as it was")
 
     sources = all_sources(paths, given)
@@ -70,7 +70,7 @@ def build(
         if target == STANDARD_OUTPUT:
             return print_bytes(graph.to_json())
         if target:
-            graph.save(target)
+            graph.save(target, force=force)
         return print(graph)
 
     from roomgraph.cli import batch

@@ -1,17 +1,32 @@
 """Printing, and writing a command's result where `-o` says."""
 
+import codecs
+import io
 import re
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from roomgraph.core import files
-from roomgraph.core.errors import RoomgraphError
-from roomgraph.core.outputs import holds_corrections
+from roomgraph.core.outputs import Output
 from roomgraph.core.text import one_line
 
 STANDARD_OUTPUT = Path("-")
+_IN_ASCII = {"├": "|", "│": "|", "└": "`", "─": "-", "×": "x", "→": "->", "…": "...", "°": " degrees"}
+
+
+def prepare_streams() -> None:
+    """A pipe on Windows has an encoding that lacks the tree's lines, and most scripts."""
+    codecs.register_error("in_ascii", _in_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="in_ascii")
+
+
+def _in_ascii(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end]
+    return "".join(_IN_ASCII.get(c) or c.encode("ascii", "backslashreplace").decode() for c in lacking), error.end
 
 
 def complain(message: str) -> None:
@@ -29,7 +44,8 @@ def with_flags(message: str) -> str:
 
 
 def print_bytes(content: bytes) -> None:
-    sys.stdout.buffer.write(content)
+    """JSON may hold DEL and the C1 control codes as they are, so for a terminal's sake those are escaped."""
+    sys.stdout.buffer.write(re.sub(rb"\x7f|\xc2[\x80-\x9f]", lambda code: b"\\u%04x" % code[0][-1], content))
     sys.stdout.buffer.flush()
 
 
@@ -37,20 +53,11 @@ def print_json(data: object) -> None:
     print_bytes(files.pretty_json(data))
 
 
-def guard(out: Path, inputs: Iterable[Path | None], force: bool | None = None) -> None:
-    """Refuse to overwrite an input, or corrections. `force` is None for a command that has no such option."""
-    files.refuse_to_replace(out, filter(None, inputs))
-    if not force and holds_corrections(out):
-        advice = "choose another name" + ", or overwrite them with --force" * (force is not None)
-        raise RoomgraphError(f"{out}: it holds corrections; {advice}")
-
-
-def deliver(content: bytes, out: Path, inputs: Iterable[Path | None]) -> None:
-    if out == STANDARD_OUTPUT:
+def deliver(content: bytes, output: Output) -> None:
+    if output.path == STANDARD_OUTPUT:
         print_bytes(content)
     else:
-        guard(out, inputs)
-        files.write(out, content)
+        output.write(content)
 
 
 def print_scores(scores: dict[str, Any], indent: str = "") -> None:

@@ -8,9 +8,10 @@ from typer import Argument, Option
 
 from roomgraph.cli import options
 from roomgraph.cli.console import print_scores
-from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError, needs_extra, unknown_choice
-from roomgraph.models.model import load_model
+from roomgraph.core.outputs import Kind, Output, matches
+from roomgraph.models.card import CARD, NETWORK, WEIGHTS
+from roomgraph.models.model import PART_FILES, load_model
 from roomgraph.research.training.recipe import BUNDLED_RECIPE, FINE_TUNING, MODELS, recipe_for
 
 commands = typer.Typer()
@@ -18,6 +19,19 @@ Folder = Annotated[Path, Option("-o", "--out", help="The folder to write.", meta
 TextEncoder = Annotated[
     str | None, Option(help="For tbhsu-text: a Hugging Face model; CLIP ViT-B/32 by default.", metavar="NAME")
 ]
+
+MODEL_CARD = Kind("a model's card", rb'\s*\{.*?"format"\s*:\s*"roomgraph-model"')
+PART_OF_A_MODEL = Kind("part of a model", rb"(?!)")  # only the card beside it can tell
+MODEL_FILES = {
+    CARD: MODEL_CARD,
+    "predictions.jsonl": Kind("a file of predictions", rb'\{"id":(?![^\n]*"center")'),
+    **dict.fromkeys([NETWORK, WEIGHTS, *(name for names in PART_FILES.values() for name in names)], PART_OF_A_MODEL),
+}
+ROOMS = Kind("a converted data set", rb'\{"id":"[^"/]*","place":')
+TABLE_FILES = {
+    "tables.md": Kind("a report", rb"# The paper's tables"),
+    "tables.json": Kind("a report", rb'\{\s*"[\w-]+/[\w-]+": \{\s*"table"'),
+}
 
 
 @commands.command()
@@ -49,6 +63,7 @@ def train(
     text_encoder: TextEncoder = None,
     label_field: options.LabelField = "label",
     split_field: options.SplitField = "split",
+    force: options.Force = False,
 ) -> None:
     """Train a model. After a kill, the same command goes on from its last checkpoint."""
     from roomgraph.research.datasets.labelled import read_rooms
@@ -61,8 +76,9 @@ def train(
         raise RoomgraphError("choose only one of --fine-tune, --bundled and --network")
     if base and base.resolve() == out.resolve():
         raise RoomgraphError(f"{out}: the output would replace the model that it starts from; choose another folder")
-    for name in ("predictions.jsonl", "model.json"):
-        files.refuse_to_replace(out / name, [*rooms, *filter(None, [regions])])
+    is_model = matches(out / CARD, MODEL_CARD.signature)
+    for name, kind in MODEL_FILES.items():
+        Output(out / name, kind, [*rooms, regions], force or (is_model and kind is PART_OF_A_MODEL)).check()
     recipe = FINE_TUNING if base else BUNDLED_RECIPE if bundled else recipe_for(network)
     recipe = recipe.replace(
         seed=seed, epochs=epochs, least_steps=epochs and 1, batch=batch, learning_rate=learning_rate
@@ -99,6 +115,7 @@ def dataset(
     scans: Annotated[
         Path | None, Option(help="3DHSG: your copy of 3RScan, if it isn't in ROOT.", metavar="DIR")
     ] = None,
+    force: options.Force = False,
 ) -> None:
     """Turn your own copy of a data set into rooms JSONL."""
     from tqdm import tqdm
@@ -116,7 +133,7 @@ def dataset(
     if out.suffix.lower() != ".jsonl":  # no file of these data sets is, so none can be overwritten
         raise RoomgraphError(f"{out}: the output is JSONL, so its name must end in .jsonl")
     written = unsplit = 0
-    with files.replacing(out) as stream:
+    with Output(out, ROOMS, force=force).open() as stream:
         for room, more in tqdm(converters[name.lower()](), unit=" rooms", disable=None, leave=False):
             stream.write(as_line(room, **more))
             written, unsplit = written + 1, unsplit + (room.split is None)
@@ -139,9 +156,12 @@ def tables(
     epochs: Annotated[int | None, Option(help="Cap the schedule of the paper's networks.", min=1)] = None,
     text_encoder: TextEncoder = None,
     jobs: Annotated[int, Option(help="Runs at a time.", min=1)] = 1,
+    force: options.Force = False,
 ) -> None:
     """Rerun the paper's experiments. Finished runs are kept, so it can be stopped and continued."""
     with needs_extra("train"):
         from roomgraph.research.experiments.tables import make_tables
 
+    for name, kind in TABLE_FILES.items():
+        Output(out / name, kind, force=force).check()
     print(f"Wrote {make_tables(data, out, regions, only or (), seeds, epochs, text_encoder, jobs)}.")

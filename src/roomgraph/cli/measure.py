@@ -24,6 +24,7 @@ def evaluate(
         Path | None, Option(help="Score this JSONL of id, room_type and regions, not a model.", metavar="FILE")
     ] = None,
     buildings: Annotated[bool, Option("--buildings", help="Score finding the rooms of whole houses.")] = False,
+    frames: Annotated[bool, Option("--frames", help="Score refusing scenes that are not in metres with z up.")] = False,
     search: Annotated[bool, Option("--search", help="Score finding things that were taken out.")] = False,
     endpoint: Annotated[
         str | None, Option(help="Score a language model at this OpenAI-compatible URL.", metavar="URL")
@@ -39,26 +40,27 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Score a model, a language model or a file of predictions."""
-    from roomgraph.query.chat import connect
+    from roomgraph.query.chat import Endpoint
     from roomgraph.research.datasets.labelled import in_split, read_rooms
     from roomgraph.research.evaluation import hidden_things as search_benchmark
     from roomgraph.research.evaluation import language_model, metrics, predictors
     from roomgraph.research.evaluation import room_finding as building_benchmark
+    from roomgraph.research.evaluation.frames import score_frames
 
     def some(items: list[Any]) -> list[Any]:
         return items[:: max(len(items) // limit, 1)][:limit] if limit else items
 
-    chat = connect(endpoint, llm, timeout, max_tokens) if endpoint or llm else None
-    if (predictions and (model or chat or buildings or search)) or (buildings and (chat or search)):
-        raise RoomgraphError(
-            "--predictions goes with no other predictor or benchmark, and --buildings only with --model"
-        )
+    chat = Endpoint(endpoint, llm, timeout, max_tokens) if endpoint or llm else None
+    if bool(predictions) + buildings + frames + bool(search or chat) > 1 or (predictions and model):
+        raise RoomgraphError("--predictions goes with no other option, and --buildings and --frames only with --model")
     chosen = in_split(read_rooms(rooms, regions, label_field=label_field, split_field=split_field), split)
     if not split and not predictions and any(room.split == "train" for room in chosen):
         complain("training rooms are among these, so the scores may flatter; --split val leaves them out")
     network = load_model(model)
     if buildings:
         scores = building_benchmark.evaluate_buildings(chosen, network)
+    elif frames:
+        scores = score_frames(chosen, network)
     elif search:
         searchers = search_benchmark.searchers(network) | dict(language_model.searchers(chat) if chat else {})
         scores = search_benchmark.score_search(some(list(search_benchmark.hunts(chosen, network))), searchers)
@@ -80,7 +82,9 @@ def evaluate(
 def benchmark(
     only: Annotated[
         list[str] | None,
-        Option(help="room, ply, batch, building, readers, graphs or training. Can be repeated.", metavar="WORD"),
+        Option(
+            help="room, ply, batch, building, crowded, readers, graphs or training. Can be repeated.", metavar="WORD"
+        ),
     ] = None,
     quick: Annotated[bool, Option("--quick", help="Use inputs a hundredth of the size.")] = False,
     data: Annotated[

@@ -11,13 +11,16 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Model = Annotated[
     str | None, Option(help="A folder that `train` wrote, or a bundled set: research.", metavar="NAME|DIR")
 ]
+Force = Annotated[bool, Option("--force", help="Overwrite a file of another kind, or a graph that holds corrections.")]
 SingleRoom = Annotated[bool, Option("--single-room", help="Take all the objects as one room's.")]
 MinScore = Annotated[float, Option(help="Skip detections with a lower score.")]
 Format = Annotated[
     str | None, Option("--format", help="The input's format; recognised from its content by default.", metavar="NAME")
 ]
 Labels = Annotated[Path | None, Option(help="Names for class numbers: Hydra's YAML, CSV or JSON.", metavar="FILE")]
-Up = Annotated[str | None, Option(help="The input's up axis: x, y, z, -x, -y or -z.", metavar="AXIS")]
+Up = Annotated[
+    str | None, Option(help="The input's up axis: x, y, z, -x, -y or -z; or a direction X,Y,Z.", metavar="AXIS")
+]
 Units = Annotated[
     str | None, Option(help="The input's unit: m, cm, mm, in, ft, or its length in metres.", metavar="UNIT")
 ]
@@ -30,5 +33,5 @@ Regions = Annotated[
 ]
 LabelField = Annotated[str, Option(help="The field of each object that holds its label.", metavar="NAME")]
 SplitField = Annotated[str, Option(help="The field of each room that holds its split.", metavar="NAME")]
-Timeout = Annotated[float, Option(help="Seconds to wait for the language model.", min=0.001)]
+Timeout = Annotated[float, Option(help="Seconds to wait for the language model, in all.", min=0.001)]
 MaxTokens = Annotated[int | None, Option(help="The longest reply to ask the language model for.", min=1)]

@@ -7,17 +7,17 @@ import typer
 from typer import Argument, Option
 
 from roomgraph import export as exports
-from roomgraph.api.graph import SceneGraph, load
 from roomgraph.cli import options
-from roomgraph.cli.console import STANDARD_OUTPUT, deliver, guard, print_json, with_flags
+from roomgraph.cli.console import STANDARD_OUTPUT, deliver, print_json
 from roomgraph.cli.job import Job
-from roomgraph.core.errors import RoomgraphError, blaming
-from roomgraph.core.outputs import is_graph
+from roomgraph.cli.opening import Followed, open_graph, saved_graph
+from roomgraph.core.errors import RoomgraphError
+from roomgraph.core.outputs import GRAPH, Kind, Output
 from roomgraph.core.text import one_line
 from roomgraph.pipeline.config import MIN_SCORE
 from roomgraph.query import ask as asking
 from roomgraph.query.ask import BUDGET
-from roomgraph.query.chat import connect
+from roomgraph.query.chat import Endpoint
 from roomgraph.query.prompt import describe
 from roomgraph.readers.options import read_options
 from roomgraph.readers.source import Source
@@ -26,25 +26,8 @@ from roomgraph.view.plan import figure
 commands = typer.Typer()
 
 
-def saved_graph(source: Source, model: str | None) -> SceneGraph | None:
-    """The graph in the file, or None if it holds a scan."""
-    if is_graph(source.path):
-        return load(source.path, model=model)
-    with blaming(source):  # another program may have sorted a graph's keys
-        is_json = source.path.is_file() and source.start.startswith(b"{") and not source.is_jsonl
-        is_sorted_graph = is_json and source.json.get("format") == "roomgraph"
-    return load(source.path, model=model) if is_sorted_graph else None
-
-
-def open_graph(path: Path, model: str | None = None) -> SceneGraph:
-    """The graph in a file, or that of the scan there."""
-    source = Source(path, read_options())
-    try:
-        return saved_graph(source, model) or Job(model_name=model).build(source)
-    except RoomgraphError as error:
-        if "--" not in with_flags(str(error)).removeprefix(str(path)):
-            raise
-        raise RoomgraphError(f"{error} (in `roomgraph build`, which makes the graph to give here)") from None
+PICTURE = Kind("a picture", rb"(\x89PNG|<\?xml|%PDF).*?Matplotlib")
+PAGE = Kind("a page", rb"(?i)\s*<!doctype html>.*?viser")
 
 
 @commands.command()
@@ -88,21 +71,25 @@ def ask(
     max_tokens: options.MaxTokens = None,
 ) -> None:
     """Ask a language model about the graph. A key, if one is needed, comes from ROOMGRAPH_API_KEY."""
-    chat = connect(endpoint, llm, timeout, max_tokens)
+    chat = Endpoint(endpoint, llm, timeout, max_tokens)
     opened = open_graph(graph)
     reply = asking.ask(opened, opened.to_text(budget, question), question, chat)
     lines = reply.text.splitlines()
-    lines += ["", "In the graph:", *(f"  {describe(node)}" for node in reply.nodes)] if reply.nodes else []
-    lines += ["", f"Not in the graph: {', '.join(reply.unknown)}"] if reply.unknown else []
+    if reply.nodes:
+        lines += ["", "In the graph:", *(f"  {describe(node)}" for node in reply.nodes)]
+    if reply.unknown:
+        lines += ["", f"Not in the graph: {', '.join(reply.unknown)}"]
+    if reply.is_cut:
+        lines += ["", "The answer was cut at the token limit; --max-tokens allows more."]
     print("\n".join(map(one_line, lines)))
 
 
 @commands.command()
 def mcp(graph: options.Graph, model: options.Model = None) -> None:
-    """Serve the graph to an agent: a read-only MCP server on standard input and output."""
+    """Serve the graph to an agent: a read-only MCP server on standard input and output, which follows the file."""
     from roomgraph.mcp import server
 
-    server(open_graph(graph, model)).run("stdio")
+    server(Followed(graph, model)).run("stdio")
 
 
 @commands.command()
@@ -129,6 +116,7 @@ def view(
     units: options.Units = None,
     instance_field: options.InstanceField = None,
     class_field: options.ClassField = None,
+    force: options.Force = False,
 ) -> None:
     """Look at the graph in 3D, search it and correct it."""
     from roomgraph.view.points import read_points
@@ -141,11 +129,11 @@ def view(
     if points and cloud is None:
         raise RoomgraphError(f"{points}: there are no points in it")
     if html:
-        return deliver(as_html(opened, cloud).encode(), html, [graph, points, labels])
+        return deliver(as_html(opened, cloud).encode(), Output(html, PAGE, [graph, points, labels], force))
     target = out or (Path(f"{source.name}.graph.json") if is_scan else graph)
-    if is_scan or target.resolve() != graph.resolve():
-        guard(target, [] if is_graph(target) else [graph, points, labels])
-    viewer = Viewer(opened, target, cloud, host, port)
+    is_own_file = not is_scan and target.resolve() == graph.resolve()
+    Output(target, GRAPH, [] if is_own_file else [graph, points, labels], force, opened.corrections_seen).check()
+    viewer = Viewer(opened, target, cloud, host, port, force and not is_own_file)
     print(f"Open {viewer.url} in a browser. Save writes {target}. Ctrl-C stops.", flush=True)
     viewer.server.sleep_forever()
     return None
@@ -159,12 +147,13 @@ def plot(
         str | None, Option(help="Mark the likeliest places for this thing or task.", metavar="THING")
     ] = None,
     model: options.Model = None,
+    force: options.Force = False,
 ) -> None:
     """Draw the floor plan."""
     from roomgraph.drawing.plan import as_picture
 
     picture = as_picture(figure(open_graph(graph, model), find), out.suffix.lower().removeprefix("."))
-    deliver(picture, out, [graph] if graph.is_file() else [])
+    Output(out, PICTURE, [graph], force).write(picture)
 
 
 @commands.command()
@@ -179,9 +168,9 @@ def export(
     budget: Annotated[int | None, Option(help="For text: the most tokens.")] = None,
     question: Annotated[str | None, Option(help="For text: keep what bears on this unfolded.")] = None,
     model: options.Model = None,
+    force: options.Force = False,
 ) -> None:
     """Write the graph in another format."""
     format = cast(exports.ExportFormat, to.lower())
-    deliver(
-        exports.dumps(open_graph(graph, model), format, into=into, budget=budget, question=question), out, [graph, into]
-    )
+    content = exports.dumps(open_graph(graph, model), format, into=into, budget=budget, question=question)
+    deliver(content, Output(out, exports.EXPORTERS[format].kind, [graph, into], force))

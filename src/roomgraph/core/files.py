@@ -3,8 +3,8 @@
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -82,8 +82,8 @@ def upgrade(data: object, name: str, migrations: Sequence[Callable[[Document], D
 
 
 @contextmanager
-def replacing(path: StrPath) -> Iterator[BinaryIO]:
-    """A file to write, which takes the place of `path` only once the block has finished."""
+def replacing(path: StrPath, swapping: Callable[[], AbstractContextManager[None]] = nullcontext) -> Iterator[BinaryIO]:
+    """A file to write, which takes the place of `path` only once the block has finished, within `swapping`."""
     target = Path(path).resolve()
     draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
     try:
@@ -98,7 +98,8 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(target)
+        with swapping():
+            draft.replace(target)
     except OSError:
         with blaming(path):
             raise
@@ -120,8 +121,7 @@ def write_json(path: StrPath, data: object) -> None:
     write(path, pretty_json(data))
 
 
-def refuse_to_replace(output: Path, inputs: Iterable[Path]) -> None:
-    """An input that is a folder stands for the files in it."""
-    within = (file for path in inputs for file in (path.iterdir() if path.is_dir() else [path]))
-    if output.is_file() and any(file.is_file() and output.samefile(file) for file in within):
-        raise RoomgraphError(f"{output}: the output would replace an input; choose another name")
+def remove_drafts(folder: Path, pattern: str) -> None:
+    """What `replacing` left behind when it was killed, for the files whose names match."""
+    for draft in folder.glob(f".{pattern}.{'[0-9a-f]' * 8}.tmp"):
+        draft.unlink(missing_ok=True)

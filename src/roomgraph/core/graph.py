@@ -10,10 +10,13 @@ from msgspec import Struct, structs
 from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.lazy import lazy
-from roomgraph.core.nodes import ModelRecord, Node, Object, Passage, Region, Room, Skipped, Structure
-from roomgraph.core.scene import IDENTITY, Id, Transform, check_finite, check_unique
+from roomgraph.core.nodes import ModelRecord, Node, Object, Passage, Region, Room, Structure
+from roomgraph.core.scene import IDENTITY, Id, Skipped, Transform, check_box, check_finite, check_unique
 
 FORMAT, VERSION = "roomgraph", 2
+
+Correction = tuple[object, ...]
+"""What a person said of one node: its layer, its id, and the facts."""
 
 
 def _from_version_1(data: files.Document) -> files.Document:
@@ -138,12 +141,24 @@ class GraphData(Struct, frozen=True, kw_only=True, dict=True):
             check_finite(region.id, "centroid", region.centroid)
         for o in self.objects:
             self.holder(o)
+        for box in self.objects + self.structure:
+            check_box(box)
         for row in self.transform:
             check_finite(self.id, "transform", row)
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields replaced, as in `graph.replace(id="home")`."""
-        return type(self)(**structs.asdict(self) | changes)
+        copy = type(self)(**structs.asdict(self) | changes)
+        copy.__dict__["_earlier_corrections"] = self.corrections_seen
+        return copy
+
+    @lazy
+    def corrections_seen(self) -> frozenset[Correction]:
+        """Its own, and those of the graphs that it was made from, which saving it may therefore drop."""
+        own: list[Correction] = [("room", r.id, r.type, r.name) for r in self.rooms if r.corrected]
+        own += [("region", r.id, r.room, r.affordance) for r in self.regions if r.corrected]
+        own += [("object", o.id, o.region) for o in self.objects if o.corrected]
+        return frozenset(own) | self.__dict__.get("_earlier_corrections", frozenset())
 
     def __repr__(self) -> str:
         counts = f"{len(self.rooms)} rooms, {len(self.regions)} regions, {len(self.objects)} objects"

@@ -111,22 +111,6 @@ class Structure(Box, frozen=True, omit_defaults=True):
     thing: str | None = None
 
 
-class Skipped(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """An object of the scene that is not in the graph.
-
-    Attributes:
-        id: the object's.
-        label: the object's.
-        reason: why it was left out, such as "unlabelled".
-        center: the object's, in metres.
-    """
-
-    id: Id
-    label: str
-    reason: str
-    center: Vec3 | None = None
-
-
 class Passage(Struct, frozen=True):
     """A way from one room into another.
 

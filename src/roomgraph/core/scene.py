@@ -3,10 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from roomgraph.core import limits
 from roomgraph.core.errors import RoomgraphError
@@ -60,20 +60,19 @@ class Box(Struct, frozen=True, omit_defaults=True):
     score: float | None = None
     trace: tuple[Segment, ...] | None = None
 
-    def __post_init__(self) -> None:
-        check_finite(self.id, "center", self.center)
-        if self.centroid is not None:
-            check_finite(self.id, "centroid", self.centroid)
-        if self.size is not None:
-            check_finite(self.id, "size", self.size)
-            if min(self.size) < 0:
-                raise RoomgraphError(f"the size of {self.id!r} is negative: {self.size}")
-        if self.yaw or self.score:
-            check_finite(self.id, "yaw and score", (self.yaw or 0, self.score or 0))
-        for segment in self.trace or ():
-            check_finite(self.id, "trace", segment)
-        if len(self.label) > limits.LABEL_CHARACTERS:
-            limits.check(len(self.label), limits.LABEL_CHARACTERS, "characters in a label")
+
+def check_box(box: Box) -> None:
+    size, centroid, others = box.size or (), box.centroid or (), (box.yaw or 0, box.score or 0)
+    if not math.hypot(*box.center, *size, *centroid, *others) < limits.COORDINATE:  # one test for nearly all boxes
+        parts = {"center": box.center, "centroid": centroid, "size": size, "yaw and score": others}
+        for name, numbers in parts.items():
+            check_finite(box.id, name, numbers)
+    if size and min(size) < 0:
+        raise RoomgraphError(f"the size of {box.id!r} is negative: {size}")
+    for segment in box.trace or ():
+        check_finite(box.id, "trace", segment)
+    if len(box.label) > limits.LABEL_CHARACTERS:
+        limits.check(len(box.label), limits.LABEL_CHARACTERS, "characters in a label")
 
 
 class SceneObject(Box, frozen=True, omit_defaults=True):
@@ -88,12 +87,9 @@ class SceneObject(Box, frozen=True, omit_defaults=True):
 
     room: Id | None = None
     floor: Id | None = None
-    read_as: str | None = None
+    read_as: Annotated[str, Meta(max_length=limits.LABEL_CHARACTERS)] | None = None
 
-    def __post_init__(self) -> None:
-        Box.__post_init__(self)
-        if self.read_as:
-            limits.check(len(self.read_as), limits.LABEL_CHARACTERS, "characters in a label")
+    __post_init__ = check_box
 
 
 class SceneRoom(Struct, frozen=True, omit_defaults=True):
@@ -122,12 +118,32 @@ class SceneRoom(Struct, frozen=True, omit_defaults=True):
             check_finite(self.id, "position", point)
 
 
+class Skipped(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """An object of the scene that is not in the graph.
+
+    Attributes:
+        id: the object's.
+        label: the object's.
+        reason: why it was left out, such as "unlabelled".
+        center: the object's, in metres.
+    """
+
+    id: Id
+    label: str
+    reason: str
+    center: Vec3 | None = None
+
+    def __post_init__(self) -> None:
+        check_finite(self.id, "center", self.center)
+
+
 class SceneData(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """The fields of `roomgraph.Scene`, which describes them."""
 
     id: Id = "scene"
     objects: tuple[SceneObject, ...]
     rooms: tuple[SceneRoom, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
     transform: Transform = IDENTITY
     up_known: bool = False
     units_known: bool = False
@@ -135,7 +151,7 @@ class SceneData(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     def __post_init__(self) -> None:
         limits.check(len(self.objects), limits.SCENE_OBJECTS, "objects in a scene")
-        check_unique([o.id for o in self.objects], "objects")
+        check_unique([o.id for o in self.objects] + [o.id for o in self.skipped], "objects")
         if self.rooms:
             check_unique([room.id for room in self.rooms], "rooms")
         if self.transform is not IDENTITY:

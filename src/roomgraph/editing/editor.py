@@ -109,7 +109,7 @@ class Editor:
         """Take back the last operation. Gives False if there was none."""
         if not self._history:
             return False
-        self.graph = self._history.pop()
+        self.graph = self.graph.replace(**structs.asdict(self._history.pop()))  # it has seen what it takes back
         return True
 
     def least_confident(self) -> list[Room | Region]:
@@ -117,9 +117,9 @@ class Editor:
         nodes: list[Room | Region] = [*self.graph.rooms, *self.graph.regions]
         return sorted((node for node in nodes if not node.corrected), key=lambda node: node.confidence)
 
-    def save(self, path: StrPath) -> None:
+    def save(self, path: StrPath, *, force: bool = False) -> None:
         """Save the present state, as `SceneGraph.save` does."""
-        self.graph.save(path)
+        self.graph.save(path, force=force)
 
     def _commit(self, graph: SceneGraph) -> None:
         graph.check()

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from roomgraph.api.graph import SceneGraph
-from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError, unknown_choice
 from roomgraph.core.files import StrPath
+from roomgraph.core.outputs import Kind, Output
 from roomgraph.export import hsg, spark_dsg, table, training_rooms
 
 ExportFormat = Literal["spark-dsg", "3dhsg", "csv", "text", "rooms"]
@@ -15,6 +15,7 @@ ExportFormat = Literal["spark-dsg", "3dhsg", "csv", "text", "rooms"]
 
 class Exporter(NamedTuple):
     dumps: Callable[..., bytes]
+    kind: Kind
     options: tuple[str, ...] = ()
 
 
@@ -23,11 +24,11 @@ def _text(graph: SceneGraph, budget: int | None = None, question: str = "") -> b
 
 
 EXPORTERS: Mapping[str, Exporter] = {
-    "spark-dsg": Exporter(spark_dsg.dumps, ("into",)),
-    "3dhsg": Exporter(hsg.dumps),
-    "csv": Exporter(table.dumps),
-    "text": Exporter(_text, ("budget", "question")),
-    "rooms": Exporter(training_rooms.dumps),
+    "spark-dsg": Exporter(spark_dsg.dumps, Kind("a Spark-DSG export", rb'\{.*?"roomgraph":\s*\{'), ("into",)),
+    "3dhsg": Exporter(hsg.dumps, Kind("a 3DHSG export", rb'(?!.*"segments")\{\n "0": \{\n  "scanID"')),
+    "csv": Exporter(table.dumps, Kind("a CSV export", table.HEADER.replace(" ", ",").encode())),
+    "text": Exporter(_text, Kind("an outline", rb"Scene [^\n]*: rooms, their areas"), ("budget", "question")),
+    "rooms": Exporter(training_rooms.dumps, Kind("a rooms export", rb'\{"id":"[^"]*/[^"]*","place":[^,]*,"room_type"')),
 }
 
 
@@ -69,7 +70,12 @@ def export(
     into: StrPath | None = None,
     budget: int | None = None,
     question: str | None = None,
+    force: bool = False,
 ) -> None:
-    """Write what `dumps` gives to `path`, whole or not at all."""
-    files.refuse_to_replace(Path(path), [Path(into)] if into else [])
-    files.write(path, dumps(graph, to, into=into, budget=budget, question=question))
+    """Write what `dumps` gives to `path`, whole or not at all.
+
+    Raises:
+        RoomgraphError: as `dumps` does; if `path` is `into`; or, without `force`, if it is a file of another kind.
+    """
+    content = dumps(graph, to, into=into, budget=budget, question=question)
+    Output(Path(path), EXPORTERS[to].kind, [Path(into)] if into else [], force).write(content)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 from roomgraph.api.graph import SceneGraph
 
@@ -21,8 +22,8 @@ def dumps(graph: SceneGraph) -> bytes:
 
 
 def _as_text(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula. An apostrophe in front keeps it text."""
-    is_formula = isinstance(cell, str) and (
-        cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r"))
-    )
-    return f"'{cell}" if is_formula else cell
+    """A terminal would obey a control code, and a spreadsheet run text that starts like a formula."""
+    if not isinstance(cell, str):
+        return cell
+    text = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", cell)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import ArrayLike
 
 from roomgraph.core.errors import RoomgraphError
@@ -21,6 +22,30 @@ UP_TURNS = {
 """For each axis that may point up in a source, the rotation that makes it z."""
 
 Quaternion = tuple[float, float, float, float]
+
+
+def axis_name(direction: np.ndarray) -> str:
+    """That of the axis nearest to the direction, such as "-y"."""
+    return max(UP_TURNS, key=lambda name: UP_TURNS[name][2] @ direction)
+
+
+def turn_to_z(up: np.ndarray) -> np.ndarray:
+    """(3, 3): the rotation that makes this direction z. It is the nearest axis's, then the shortest way from there."""
+    turn = UP_TURNS[axis_name(up)]
+    x, y, z = turn @ up / np.linalg.norm(up)
+    return turn if x == y == 0 else rotation((y, -x, 0, 1 + z)) @ turn
+
+
+def scale_of(frame: np.ndarray) -> float:
+    """The factor by which a turn and a scaling (3, 3) stretch lengths."""
+    return float(np.linalg.norm(frame[0])) or 1.0
+
+
+def turned(o: SceneObject, turn: np.ndarray) -> SceneObject:
+    """An object whose size is along the source's axes, after `turn_to_z`. Its yaw is about the up axis already."""
+    swap = np.abs(UP_TURNS[axis_name(turn[2])])
+    size, centroid = o.size and vec3(swap @ o.size), o.centroid and vec3(turn @ o.centroid)
+    return structs.replace(o, center=vec3(turn @ o.center), size=size, centroid=centroid)
 
 
 def vec3(values: ArrayLike) -> Vec3:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from roomgraph.core.graph import GraphData
-from roomgraph.core.nodes import Alternative, Object, Passage, Region, Room, Skipped, Structure
-from roomgraph.core.scene import Id, SceneData
+from roomgraph.core.nodes import Alternative, Object, Passage, Region, Room, Structure
+from roomgraph.core.scene import Id, SceneData, Skipped
 from roomgraph.geometry.boxes import centroid_of
 from roomgraph.geometry.outlines import center_and_corners
 from roomgraph.models.model import Model
@@ -54,7 +54,7 @@ def assemble(
         structure=tuple(structure),
         skipped=tuple(skipped),
         unknown_labels=tuple(sorted(unknown)),
-        notes=scene.notes if leaves else (*scene.notes, "no labelled objects are left, so there are no regions"),
+        notes=scene.notes if leaves else (*scene.notes, "there is only structure, so there are no regions"),
     )
 
 

@@ -12,7 +12,7 @@ from roomgraph.pipeline.identity import room_ids
 from roomgraph.pipeline.passages import find_passages
 from roomgraph.pipeline.regions import find_regions
 from roomgraph.pipeline.rooms import find_rooms
-from roomgraph.pipeline.selection import select_objects
+from roomgraph.pipeline.selection import check_any, select_objects
 
 
 def build_graph(scene: SceneData, model: Model, config: Config) -> GraphData:
@@ -21,7 +21,8 @@ def build_graph(scene: SceneData, model: Model, config: Config) -> GraphData:
     An update can therefore run them again on just the rooms that changed.
     """
     objects, skipped = select_objects(scene, model.vocabulary, config.min_score)
-    overview = check_frame(scene, objects, model)
+    check_any(objects, skipped)
+    overview = check_frame(scene, objects, model, config.frame)
     floors = split_floors(objects)
     spaces, gaps = find_rooms(floors, scene.rooms, overview.several_rooms, model, config)
     levels = number_floors(spaces, config.storeys)

@@ -27,7 +27,7 @@ def cluster_rooms(
         return np.maximum(known, 0)
     links = _same_room_links(boxes, is_loose, model.room_finder)
     if walls:
-        links.total[walls.crossed_by(boxes.center[links.a], boxes.center[links.b])] *= config.through_wall
+        links.total[walls.crossed_by(boxes.center, links.a, links.b)] *= config.through_wall
 
     fixed = known.max() + 1
     room = np.where(is_loose, fixed + np.arange(len(known)), known)  # each loose object starts as a room

@@ -8,6 +8,34 @@ from roomgraph.geometry.storeys import StoreyConfig
 MIN_SCORE = 0.5
 
 
+class FrameConfig(NamedTuple):
+    """The margins are differences between misfits, which `FrameEvidence` defines."""
+
+    fewest_things: int = 6
+    """It takes this many things of a usual size to judge by such sizes."""
+    plainly_upright: float = 0.1
+    """Under this chance of lying on its side, by the network, a scene needs no closer look for that."""
+    plainly_high: float = 0.3
+    """Nor for its heights, if they correlate this well with the usual ones,"""
+    plainly_level: float = 0.25
+    """and a slope across the floor would move them by less than this."""
+    plainly_sized: float = 1.7
+    """Nor for its scale, if a typical box is within this factor of its usual size."""
+    wrong_size: float = 0.62
+    """The logarithm of the factor past which the scale is wrong, when the evidence is ample."""
+    wrong_rise: float = 2.6
+    """With centres only, the factor past which it is wrong."""
+    on_its_side: float = 4.7
+    upside_down: float = 1.9
+    handicap: float = 1.2
+    """The misfit upside down counts this many times, so that a room which fits badly both ways stays as it is."""
+    leaning: float = 2.6
+    lean_range: tuple[float, float] = (4, 50)
+    """In degrees."""
+    least_weight: float = 8
+    """The weight of evidence that it takes to tell a lean."""
+
+
 class RoomConfig(NamedTuple):
     several_rooms: float = 0.05
     """From this chance that a scene has several rooms, they are looked for. It is low, since looking may find one."""
@@ -56,6 +84,7 @@ class HolderConfig(NamedTuple):
 class Config(NamedTuple):
     single_room: bool = False
     min_score: float = MIN_SCORE
+    frame: FrameConfig = FrameConfig()
     storeys: StoreyConfig = StoreyConfig()
     enclosures: EnclosureConfig = EnclosureConfig()
     rooms: RoomConfig = RoomConfig()

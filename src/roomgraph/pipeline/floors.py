@@ -16,7 +16,7 @@ def split_floors(objects: Objects) -> list[Floor]:
     """By the objects' `floor`. An object that has none takes that of the nearest one that has."""
     names = [o.floor for o in objects.items]
     if not any(name is not None for name in names):
-        return [Floor(objects)] if names else []
+        return [Floor(objects)]
     center = objects.boxes.center
     numbers = _floor_numbers(names, center[:, 2])
     number = np.array([0 if name is None else numbers[name] for name in names])

@@ -38,9 +38,9 @@ def found_rooms(
     objects: Objects, stated: Sequence[SceneRoom], may_be_several: bool, model: Model, config: Config
 ) -> tuple[list[Space], list[Gap]]:
     """Unless the objects `may_be_several` rooms' by their look, only walls that enclose most of them can part them."""
-    rows, walls = np.flatnonzero(~objects.is_structure()), objects.walls()
-    walls_may_divide = walls is not None and (walls.are_drawn or walls.may_divide(objects.boxes.center[rows, :2]))
-    if not len(rows) or not (may_be_several or walls_may_divide):
+    walls = objects.walls()
+    rows = np.flatnonzero(~objects.is_structure())
+    if not len(rows) or not (may_be_several or (walls and walls.may_divide(objects.boxes.center[rows, :2]))):
         return [one_room(objects, stated)], []
     furniture, nothing = objects[rows], objects[rows[:0]]
     spaces, room, gaps = _enclosed(walls, furniture, stated, config)

@@ -2,10 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import product
 
-from roomgraph.core.scene import Id, SceneObject, Vec3
+from roomgraph.core.scene import Id, SceneObject
 from roomgraph.pipeline.config import HolderConfig
 from roomgraph.pipeline.selection import Objects
 
@@ -15,59 +14,64 @@ CELL = 1.0
 LONGEST_HOLDER = 8.0
 """In metres. A longer box is a whole room's, not a piece of furniture's."""
 
-Holder = tuple[SceneObject, Vec3]  # and its size
+Holder = tuple[float, float, float, SceneObject]
+"""The circle around its footprint, as x, y and radius, and the object."""
 
 
 def find_holders(objects: Objects, config: HolderConfig) -> dict[Id, Id]:
     """By each held object's id, that of the wider box on whose top it rests, or else the smallest that it lies in."""
-    held, holders = [], []
+    held, holders = [], list[Holder]()
+    lowest_held = objects.boxes.floor_height() + config.off_the_floor if len(objects) else 0
     for o, reading in zip(objects.items, objects.readings, strict=True):
-        if reading.thing and reading.thing.holders:
-            held.append((o, not reading.thing.region))
-        if reading.thing and o.size and not reading.is_passage and max(o.size) < LONGEST_HOLDER:
-            holders.append((o, o.size))
-    if not held or not holders:
-        return {}
-    lowest_held = objects.boxes.floor_height() + config.off_the_floor
+        thing = reading.thing
+        if thing and thing.holders and (not thing.region or _underside(o) > lowest_held):
+            held.append(o)
+        if thing and o.size and not reading.is_passage:
+            radius = math.hypot(o.size[0], o.size[1]) / 2
+            if radius < LONGEST_HOLDER / 2:
+                holders.append((o.center[0], o.center[1], radius, o))
     cells = _in_cells(holders) if len(holders) > FEW else None
 
     found = {}
-    for o, is_small in held:
-        underside = o.center[2] - (o.size[2] / 2 if o.size else 0)
-        if is_small or underside > lowest_held:
-            nearby = holders if cells is None else cells.get(_cell(*o.center[:2]), [])
-            fits = list(_fits(o, underside, nearby, config))
-            if fits:
-                found[o.id] = min(fits, key=lambda fit: fit[0])[1]
+    for o in held:
+        (x, y, _), least = o.center, math.inf
+        nearby = holders if cells is None else cells.get(_cell(x, y), [])
+        for holder_x, holder_y, radius, holder in nearby:
+            if -radius < x - holder_x < radius and -radius < y - holder_y < radius and holder is not o:
+                cost = _cost(o, holder, config)
+                if cost < least:
+                    found[o.id], least = holder.id, cost
     return found
 
 
-def _fits(o: SceneObject, underside: float, holders: list[Holder], config: HolderConfig) -> Iterator[tuple[float, Id]]:
-    """Each box that may hold the object, with a cost: the gap to its top, or for one around the object, more."""
-    area = o.size[0] * o.size[1] if o.size else 0
-    for holder, (width, depth, height) in holders:
-        x, y = o.center[0] - holder.center[0], o.center[1] - holder.center[1]
-        if holder.yaw:
-            cos, sin = math.cos(holder.yaw), math.sin(holder.yaw)
-            x, y = x * cos + y * sin, y * cos - x * sin
-        if abs(x) > width / 2 or abs(y) > depth / 2 or width * depth <= area:
-            continue
-        gap = abs(underside - holder.center[2] - height / 2)
-        if gap <= config.hover:
-            yield gap, holder.id
-        elif abs(o.center[2] - holder.center[2]) < height / 2:
-            yield config.hover + width * depth * height, holder.id
+def _underside(o: SceneObject) -> float:
+    return o.center[2] - (o.size[2] / 2 if o.size else 0)
+
+
+def _cost(o: SceneObject, holder: SceneObject, config: HolderConfig) -> float:
+    """The gap to the holder's top; more for a holder around the object; and infinite if it is neither."""
+    width, depth, height = holder.size or (0, 0, 0)
+    x, y, z = o.center[0] - holder.center[0], o.center[1] - holder.center[1], o.center[2] - holder.center[2]
+    if holder.yaw:
+        cos, sin = math.cos(holder.yaw), math.sin(holder.yaw)
+        x, y = x * cos + y * sin, y * cos - x * sin
+    if abs(x) > width / 2 or abs(y) > depth / 2 or (o.size and width * depth <= o.size[0] * o.size[1]):
+        return math.inf
+    gap = abs(_underside(o) - holder.center[2] - height / 2)
+    if gap <= config.hover:
+        return gap
+    return config.hover + width * depth * height if abs(z) < height / 2 else math.inf
 
 
 def _in_cells(holders: list[Holder]) -> dict[tuple[int, int], list[Holder]]:
     """Each cell keeps its first few, so that boxes heaped on one spot can't make the work quadratic."""
     cells: dict[tuple[int, int], list[Holder]] = defaultdict(list)
-    for o, size in holders:
-        radius, (x, y, _) = math.hypot(*size[:2]) / 2, o.center
+    for holder in holders:
+        x, y, radius, _ = holder
         (left, near), (right, far) = _cell(x - radius, y - radius), _cell(x + radius, y + radius)
         for cell in product(range(left, right + 1), range(near, far + 1)):
             if len(cells[cell]) < 4 * FEW:
-                cells[cell].append((o, size))
+                cells[cell].append(holder)
     return cells
 
 

@@ -11,6 +11,8 @@ from roomgraph.pipeline.spaces import Space
 
 def room_ids(spaces: Sequence[Space]) -> list[Id]:
     """The source's own, with the floor where several floors use one; for the other rooms, room_1 and so on."""
+    if not any(space.stated for space in spaces):
+        return [f"room_{number}" for number in range(1, len(spaces) + 1)]
     uses = Counter(str(space.stated.id) for space in spaces if space.stated)
     free = (id for id in map("room_{}".format, count(1)) if id not in uses)
     ids: list[Id] = []

@@ -10,13 +10,15 @@ from roomgraph.core.nodes import PassageKind
 from roomgraph.core.scene import SceneObject, Vec3
 from roomgraph.geometry.frames import vec3
 from roomgraph.geometry.storeys import storey_of
-from roomgraph.geometry.tiles import groups
+from roomgraph.geometry.tiles import groups, nearest, sample
 from roomgraph.geometry.walls import wall_lines
 from roomgraph.pipeline.config import Config, PassageConfig
 from roomgraph.pipeline.spaces import Floor, Gap, Space
 
 GAP_HEIGHT = 1.0
 """In metres: how far above the floor the middle of a gap in a wall is."""
+CROWD, PROBES = 12, 16
+"""Where a sample of doors each touch more rooms than this, given rooms overlap, and a door tries only the nearest."""
 
 
 class Doorway(NamedTuple):
@@ -49,27 +51,48 @@ def find_passages(
     ends = np.array([doorway.ends for doorway in doorways])
     middles = shapely.points(ends.mean(1))
 
-    # Each pair of a doorway and a room that is near it, on its storey.
-    door, room = shapely.STRtree(outlines).query(middles, "dwithin", config.passages.open_reach)
-    door_storey = storey_of(np.array([doorway.position[2] for doorway in doorways]), levels, 0)
-    room_storey = storey_of(np.array([space.floor_height() or 0 for space in spaces]), levels, config.storeys.sunken)
-    door_floor = np.array([doorway.floor for doorway in doorways], float)  # NaN where the source states none
-    room_floor = np.array([space.floor for space in spaces], float)
-    is_level = np.where(
-        np.isnan(door_floor[door]), door_storey[door] == room_storey[room], door_floor[door] == room_floor[room]
-    )
-    door, room = door[is_level], room[is_level]
+    pairs = [
+        _candidates(doors, rooms, middles, outlines, config.passages)
+        for doors, rooms in _by_storey(doorways, spaces, levels, config)
+    ]
+    door, room = np.concatenate(pairs, axis=1)
     is_near = shapely.distance(middles[door], outlines[room]) <= reach[room]
     door, room = door[is_near], room[is_near]
 
     in_front, behind = (shapely.distance(side[door], outlines[room]) for side in _sides(ends, config.passages))
     links = []
-    for pairs in groups(door):
-        first, second, miss = _best_two(in_front[pairs], behind[pairs])
-        a, b = room[pairs[[first, second]]].tolist()
+    for own in groups(door):
+        first, second, miss = _best_two(in_front[own], behind[own])
+        a, b = room[own[[first, second]]].tolist()
         if miss <= config.passages.slack * (reach[a] + reach[b]):
-            links.append(Link(min(a, b), max(a, b), doorways[door[pairs[0]]]))
+            links.append(Link(min(a, b), max(a, b), doorways[door[own[0]]]))
     return links
+
+
+def _by_storey(
+    doorways: Sequence[Doorway], spaces: Sequence[Space], levels: np.ndarray, config: Config
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The rows of each storey's doorways and spaces. The source states the floors of all of them, or of none."""
+    if doorways[0].floor is None:
+        of_door = storey_of(np.array([doorway.position[2] for doorway in doorways]), levels, 0)
+        of_room = storey_of(np.array([space.floor_height() or 0 for space in spaces]), levels, config.storeys.sunken)
+    else:
+        of_door, of_room = np.array([doorway.floor for doorway in doorways]), np.array([s.floor for s in spaces])
+    for doors in groups(of_door):
+        yield doors, np.flatnonzero(of_room == of_door[doors[0]])
+
+
+def _candidates(
+    doors: np.ndarray, rooms: np.ndarray, middles: np.ndarray, outlines: np.ndarray, config: PassageConfig
+) -> np.ndarray:
+    """(2, pairs): each of these doors with each of these rooms that may be within its reach."""
+    rooms = rooms[~shapely.is_missing(outlines[rooms])]
+    tree, probes = shapely.STRtree(outlines[rooms]), middles[doors[sample(len(doors), PROBES)]]
+    if tree.query(probes, "dwithin", config.open_reach).shape[1] <= CROWD * len(probes):
+        door, room = tree.query(middles[doors], "dwithin", config.open_reach)
+        return np.array([doors[door], rooms[room]])
+    centers, xy = shapely.get_coordinates(shapely.centroid(outlines[rooms])), shapely.get_coordinates(middles[doors])
+    return np.array([np.repeat(doors, CROWD), rooms[nearest(centers, xy, CROWD)].ravel()])
 
 
 def _doors(floors: Sequence[Floor]) -> Iterator[Doorway]:

@@ -1,6 +1,7 @@
 """One room's type and regions, from a network's probabilities."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -49,9 +50,9 @@ def interpret(
     objects: Objects, network: RoomNetwork, config: RegionConfig, prediction: Prediction | None = None
 ) -> Interpretation:
     """What one network says of a room. Pass its `prediction` for these objects if that is already known."""
-    card = network.card
+    card, understands = network.card, network.labels.understands
     is_object = [reading.kind == "object" for reading in objects.readings]
-    is_understood = [a and b for a, b in zip(is_object, map(network.labels.understands, objects.boxes.labels))]  # noqa: B905
+    is_understood = [reading.kind == "object" and understands(reading.name) for reading in objects.readings]
     pieces = [(range(len(objects)), prediction)] if prediction else _predict_in_pieces(objects, is_object, network)
 
     type_chances, regions = np.zeros(max(len(card.room_types), 1)), []
@@ -59,10 +60,10 @@ def interpret(
         type_chances += piece.room * (len(rows) / len(objects))
         if not card.affordances:
             continue
-        for members in link_all_pairs(piece.same_region, [is_object[row] for row in rows], config.link_cut):
-            affordance, confidence = _vote(piece.affordance, members)
+        groups = link_all_pairs(piece.same_region, [is_object[row] for row in rows], config.link_cut)
+        for members, (affordance, confidence) in zip(groups, _votes(piece.affordance, groups), strict=True):
             member_rows = [rows[member] for member in members]
-            if not any(is_understood[row] for row in member_rows):
+            if not any(map(is_understood.__getitem__, member_rows)):
                 confidence *= config.unknown_region_belief
             regions.append(Group(card.affordances[affordance], confidence, member_rows))
 
@@ -82,8 +83,11 @@ def _predict_in_pieces(
             yield shown[tile].tolist(), network(objects.boxes[shown[tile]])
 
 
-def _vote(chances: np.ndarray, members: list[int]) -> tuple[int, float]:
-    """The affordance to which the members give most probability, and their mean for it."""
-    votes = chances[members[0]] if len(members) == 1 else chances.take(members, 0).sum(0)  # most regions are of one
-    best = int(votes.argmax())
-    return best, float(votes[best]) / len(members)
+def _votes(chances: np.ndarray, groups: list[list[int]]) -> list[tuple[int, float]]:
+    """For each group, the affordance to which its members give most probability, and their mean for it."""
+    if not groups:
+        return []
+    starts = list(accumulate(map(len, groups), initial=0))[:-1]
+    sums = np.add.reduceat(chances.take(list(chain(*groups)), 0), starts)
+    best = zip(sums.argmax(1).tolist(), sums.max(1).tolist(), groups, strict=True)
+    return [(affordance, total / len(members)) for affordance, total, members in best]

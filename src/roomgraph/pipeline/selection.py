@@ -1,11 +1,13 @@
 """Which of a scene's objects go into the graph, and what their labels are read as."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from roomgraph.core.nodes import Skipped
-from roomgraph.core.scene import SceneData, SceneObject, id_order
+from roomgraph.core.errors import RoomgraphError
+from roomgraph.core.scene import SceneData, SceneObject, Skipped, id_order
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.walls import Walls
 from roomgraph.pipeline.config import MIN_SCORE
@@ -46,7 +48,7 @@ def select_objects(
     scene: SceneData, vocabulary: Vocabulary, min_score: float = MIN_SCORE
 ) -> tuple[Objects, list[Skipped]]:
     """The objects to use, and the others with the reason."""
-    kept, readings, skipped = [], [], []
+    kept, readings, skipped = [], [], list(scene.skipped)
     for o in sorted(scene.objects, key=lambda o: id_order(o.id)):
         reading = vocabulary.read(o.read_as or o.label)
         if reading.kind == "unlabelled":
@@ -56,4 +58,14 @@ def select_objects(
         else:
             kept.append(o)
             readings.append(reading)
+    skipped.sort(key=lambda o: id_order(o.id))
     return Objects(kept, readings, Boxes.of(kept, [reading.name for reading in readings])), skipped
+
+
+def check_any(objects: Objects, skipped: Sequence[Skipped]) -> None:
+    """A scene of which nothing is left has no graph."""
+    if not len(objects):
+        reasons = Counter(o.reason for o in skipped)
+        why = ", ".join(f"{count} {reason}" for reason, count in reasons.items()) or "it is empty"
+        advice = "; `min_score=` keeps lower scores" if any(reason.startswith("score") for reason in reasons) else ""
+        raise RoomgraphError(f"the scene has no named object ({why}){advice}")

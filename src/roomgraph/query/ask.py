@@ -24,11 +24,12 @@ class Reply(NamedTuple):
     """The rooms, regions and objects that it names by id."""
     unknown: list[str]
     """Ids that it names and the graph doesn't have."""
+    is_cut: bool
 
 
 def ask(graph: GraphData, outline: str, question: str, chat: Chat) -> Reply:
-    text = chat(INSTRUCTIONS, f"{outline}\nQuestion: {question}")
-    return Reply(text, *named_nodes(graph, text))
+    text, is_cut = chat(INSTRUCTIONS, f"{outline}\nQuestion: {question}")
+    return Reply(text, *named_nodes(graph, text), is_cut)
 
 
 def named_nodes(graph: GraphData, text: str) -> tuple[list[Node], list[str]]:

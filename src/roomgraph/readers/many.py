@@ -8,12 +8,10 @@ from pathlib import Path
 
 from roomgraph.core import files, limits
 from roomgraph.core.errors import RoomgraphError, blaming
-from roomgraph.core.outputs import is_graph
+from roomgraph.core.outputs import STANDARD_INPUT, is_graph
 from roomgraph.readers.options import Options
-from roomgraph.readers.registry import FORMATS, folder_format
+from roomgraph.readers.registry import FORMATS, folder_format, parts_of
 from roomgraph.readers.source import Source
-
-STANDARD_INPUT = Path("-")
 
 
 def scene_paths(path: Path) -> list[Path]:
@@ -37,7 +35,7 @@ def sources(path: Path, given: Options) -> Iterator[Source]:
     with blaming(path):
         whole = Source(path, given)
         if not is_pipe and not whole.is_jsonl:
-            yield whole
+            yield from parts_of(whole)
             return
         with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as stream:
             lines = files.numbered_lines(stream)
@@ -47,7 +45,7 @@ def sources(path: Path, given: Options) -> Iterator[Source]:
             if is_pipe and not first[1].rstrip().endswith(b"}"):  # one scene over many lines
                 content = first[1] + stream.read(limits.TEXT_BYTES)
                 limits.check(len(content), limits.TEXT_BYTES, "bytes of text")
-                yield Source(path, given, content)
+                yield from parts_of(Source(path, given, content))
                 return
             for number, line in chain([first], lines):
                 yield Source(path, given, line, number)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import structs
 
@@ -18,6 +18,15 @@ _NUMBER_KEYS = ("id", "label", "index", "labelid", "classid", "number", "mpcat40
 _NAME_KEYS = ("name", "label", "class", "classname", "labelname", "category", "rawcategory", "mpcat40")
 
 
+class Names(NamedTuple):
+    by_key: dict[str, str]
+    by_nyu40: dict[str, str]
+    """ScanNet's table numbers its classes in two ways, and its files use both."""
+
+
+NO_NAMES = Names({}, {})
+
+
 def name_of(label: str, names: Mapping[str, str]) -> str:
     """A number that the table lacks has no name."""
     number = _NUMBER.fullmatch(label)
@@ -25,7 +34,7 @@ def name_of(label: str, names: Mapping[str, str]) -> str:
 
 
 def name_objects(scene: SceneData, names: Mapping[str, str]) -> SceneData:
-    numbered = [o.label for o in scene.objects if _NUMBER.fullmatch(o.label)]
+    numbered = [o.label for o in scene.objects if not o.label[:1].isalpha() and _NUMBER.fullmatch(o.label)]
     if not numbered:
         return scene
     if not names:
@@ -43,15 +52,19 @@ def name_objects(scene: SceneData, names: Mapping[str, str]) -> SceneData:
     return structs.replace(scene, objects=objects, notes=(*scene.notes, *notes))
 
 
-def read_names(path: Path) -> dict[str, str]:
+def read_names(path: Path) -> Names:
     """Hydra's label space, a table with a column of numbers and one of names, or a JSON mapping or list."""
     with blaming(path):
         text = files.read_text(path)
         if path.suffix.lower() in (".yaml", ".yml"):
-            names = _from_data(_parse_yaml(text))
+            entries = _data_entries(_parse_yaml(text))
+        elif text.lstrip().startswith(("[", "{")):
+            entries = _data_entries(files.parse_json(text))
         else:
-            names = _from_data(files.parse_json(text)) if text.lstrip()[:1] in ("[", "{") else _from_table(text)
-        if not names:
+            entries = _table_entries(text)
+        nyu40 = [(entry.get("nyu40id"), entry.get("nyu40class")) for entry in entries if isinstance(entry, dict)]
+        names = Names(_from_entries(entries), _from_entries(nyu40))
+        if not names.by_key:
             raise RoomgraphError("it has no class numbers with names, such as the rows `id,name` and `5,chair`")
     return names
 
@@ -65,23 +78,25 @@ def _parse_yaml(text: str) -> Any:
         raise RoomgraphError(f"not valid YAML: {' '.join(str(error).split())[:200]}") from None
 
 
-def _from_data(data: Any) -> dict[str, str]:
-    data = data.get("label_names", data) if isinstance(data, dict) else data
+def _data_entries(data: Any) -> list[Any]:
+    if isinstance(data, dict):
+        lists = [data[key] for key in ("label_names", "objects") if isinstance(data.get(key), list | dict)]
+        data = lists[0] if lists else data  # Hydra's label space, or Replica's objects
     if isinstance(data, list):
         data = [{"id": i, "name": entry} if isinstance(entry, str) else entry for i, entry in enumerate(data)]
     entries = data.items() if isinstance(data, dict) else data if isinstance(data, list) else ()
-    return _from_entries([entry for entry in entries if isinstance(entry, dict | list | tuple)])
+    return [entry for entry in entries if isinstance(entry, dict | list | tuple)]
 
 
-def _from_table(text: str) -> dict[str, str]:
+def _table_entries(text: str) -> list[Any]:
     for header in possible_headers(text):
         if len({squeezed(cell) for cell in header.cells} & {*_NUMBER_KEYS, *_NAME_KEYS}) > 1:
-            return _from_entries([dict(zip(header.cells, row.cells, strict=False)) for row in rows_under(header, text)])
+            return [dict(zip(header.cells, row.cells, strict=False)) for row in rows_under(header, text)]
     first = next((row for row in possible_headers(text) if _from_entries([row.cells])), None)
     table = [row.cells for row in rows(text, first.delimiter)] if first else []
     if any(sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > 1 for cells in table):
         raise RoomgraphError("it has several columns of numbers; head the class numbers `id`, and the names `name`")
-    return _from_entries(table)
+    return table
 
 
 def _from_entries(entries: list[Any]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """The options of `read`, checked once for any number of files."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -9,8 +9,9 @@ import numpy as np
 
 from roomgraph.core.errors import unknown_choice
 from roomgraph.core.files import StrPath
-from roomgraph.geometry.frames import UNITS, UP_TURNS
-from roomgraph.readers.names import read_names
+from roomgraph.core.scene import Vec3
+from roomgraph.geometry.frames import UNITS, UP_TURNS, turn_to_z
+from roomgraph.readers.names import NO_NAMES, Names, read_names
 
 InputFormat = Literal[
     "3rscan",
@@ -32,22 +33,34 @@ Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
 Unit = Literal["m", "dm", "cm", "mm", "in", "ft"]
 Labels = StrPath | Mapping[Any, str]
 
+_METRE = ("metre", "metres", "meter", "meters")
+_PREFIXES = {"": "m", "centi": "cm", "milli": "mm"}
+_SPELLED_OUT = {prefix + word: UNITS[unit] for prefix, unit in _PREFIXES.items() for word in _METRE}
+_SPELLED_OUT |= {"inch": UNITS["in"], "inches": UNITS["in"], "foot": UNITS["ft"], "feet": UNITS["ft"]}
+
 
 class Options(NamedTuple):
-    format: str | None
-    names: dict[str, str]
-    up: str | None
-    units: str | float | None
-    frame: np.ndarray
-    """(3, 3): `up` and `units` as a matrix."""
-    instance_field: str | None
-    class_field: str | None
+    format: str | None = None
+    names: Names = NO_NAMES
+    up: Vec3 | None = None
+    """A direction in the source's own coordinates."""
+    unit: float | None = None
+    """In metres."""
+    instance_field: str | None = None
+    class_field: str | None = None
+
+    def turn(self, usual: str = "z") -> np.ndarray:
+        """(3, 3): what makes z up, for a format whose `usual` up axis the user may overrule."""
+        return UP_TURNS[usual] if self.up is None else turn_to_z(np.array(self.up))
+
+
+NO_OPTIONS = Options()
 
 
 def read_options(
     format: str | None = None,
     labels: Labels | None = None,
-    up: str | None = None,
+    up: str | Sequence[float] | None = None,
     units: str | float | None = None,
     instance_field: str | None = None,
     class_field: str | None = None,
@@ -55,20 +68,31 @@ def read_options(
     if format is not None and format.lower() not in get_args(InputFormat):
         raise unknown_choice("format", format, get_args(InputFormat))
     if isinstance(labels, Mapping):
-        names = {str(number): name for number, name in labels.items()}
+        names = Names({str(number): name for number, name in labels.items()}, {})
     else:
-        names = read_names(Path(labels)) if labels else {}
-    up = up and up.lower().removeprefix("+")
-    return Options(format and format.lower(), names, up, units, frame_of(up, units), instance_field, class_field)
+        names = read_names(Path(labels)) if labels else NO_NAMES
+    direction, unit = None if up is None else _direction(up), None if units is None else _unit(units)
+    return Options(format and format.lower(), names, direction, unit, instance_field, class_field)
 
 
-def frame_of(up: str | None, units: str | float | None) -> np.ndarray:
-    if up is not None and up not in UP_TURNS:
-        raise unknown_choice("up axis", up, UP_TURNS)
+def _direction(up: str | Sequence[float]) -> Vec3:
+    axis = str(up).strip().lower().removeprefix("+")
     try:
-        scale = 1.0 if units is None else UNITS.get(str(units).lower()) or float(units)
-    except ValueError:
-        scale = 0
-    if not 0 < scale < math.inf:
+        numbers = UP_TURNS[axis][2] if axis in UP_TURNS else axis.split(",") if isinstance(up, str) else up
+        x, y, z = map(float, numbers)
+    except (TypeError, ValueError, OverflowError):
+        x = y = z = 0
+    length = math.hypot(x, y, z)
+    if not 0 < length < math.inf:
+        raise unknown_choice("up axis", up, [*UP_TURNS, "or a direction X,Y,Z"])
+    return x / length, y / length, z / length
+
+
+def _unit(units: str | float) -> float:
+    try:
+        metres = (UNITS | _SPELLED_OUT).get(str(units).lower()) or float(units)
+    except (TypeError, ValueError, OverflowError):
+        metres = 0
+    if not 0 < metres < math.inf:
         raise unknown_choice("unit", units, [*UNITS, "or its length in metres"])
-    return UP_TURNS[up or "z"] * scale
+    return metres

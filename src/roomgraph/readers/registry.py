@@ -25,22 +25,20 @@ from roomgraph.readers.formats import (
     spatiallm,
     table,
 )
-from roomgraph.readers.measures import in_frame, in_usual_measures
-from roomgraph.readers.names import name_objects
-from roomgraph.readers.options import frame_of
 from roomgraph.readers.points.fields import Fields
-from roomgraph.readers.source import JSONL_SUFFIXES, Source
+from roomgraph.readers.source import JSONL_SUFFIXES, Source, files_in
+from roomgraph.readers.tidying import tidied
 
 
 class Format(NamedTuple):
     read: Callable[[Source], SceneData]
+    """Gives the scene, with a `transform` that says how far it has already turned and scaled it."""
     suffixes: tuple[str, ...] = (".json",)
     """Those of the files that a folder is searched for."""
     points: Callable[[Source], Fields] | None = None
     """Gives its point cloud, for the viewer."""
-    up: str | None = None
-    """The up axis, if the format states one. Its reader has then already made it z."""
-    metric: bool = False
+    split: Callable[[Source], list[SceneData]] | None = None
+    """Gives its scenes, if it may hold several."""
     start: bytes | None = None
     """A pattern for the start of the file."""
     keys: tuple[str, ...] = ()
@@ -50,19 +48,19 @@ class Format(NamedTuple):
 
 
 FORMATS: Mapping[str, Format] = {
-    "3rscan": Format(rscan.read, points=rscan.points, up="z", metric=True, keys=("scan_id",), marker="semseg*.json"),
-    "scannet": Format(scannet.read, (), scannet.points, up="z", metric=True, marker="*.aggregation.json"),
-    "matterport3d": Format(matterport.read, (".house",), up="z", metric=True, start=rb"ASCII 1\.\d\s"),
-    "spark-dsg": Format(spark_dsg.read, up="z", metric=True, keys=("SPARK_DSG_header", "layer_ids", "layer_keys")),
-    "roomplan": Format(roomplan.read, up="y", metric=True, keys=("identifier", "coreModel", "openings")),
-    "replica": Format(replica.read, up="z", metric=True, keys=("oriented_bbox",)),
-    "ai2thor": Format(ai2thor.read, up="y", metric=True, keys=("objectType",)),
+    "3rscan": Format(rscan.read, points=rscan.points, keys=("scan_id", "segGroups"), marker="semseg*.json"),
+    "scannet": Format(scannet.read, (), scannet.points, marker="*.aggregation.json"),
+    "matterport3d": Format(matterport.read, (".house",), start=rb"ASCII 1\.\d\s"),
+    "spark-dsg": Format(spark_dsg.read, keys=("SPARK_DSG_header", "layer_ids", "layer_keys")),
+    "roomplan": Format(roomplan.read, keys=("identifier", "coreModel", "openings")),
+    "replica": Format(replica.read, keys=("oriented_bbox",)),
+    "ai2thor": Format(ai2thor.read, keys=("objectType",)),
     "conceptgraphs": Format(conceptgraphs.read, keys=("object_tag",)),
-    "spatiallm": Format(spatiallm.read, (".txt",), up="z", start=rb"(?is)(.*\n)?\s*\w+\s*=\s*(bbox|wall)\s*\("),
+    "spatiallm": Format(spatiallm.read, (".txt",), start=rb"(?is)(.*\n)?\s*\w+\s*=\s*(bbox|wall)\s*\("),
     "ply": Format(ply.read, (".ply",), ply.points, start=rb"ply\s"),
     "pcd": Format(pcd.read, (".pcd",), pcd.points, start=rb"(#.*\n)*(VERSION|FIELDS) "),
     "npz": Format(npz.read, (".npz",), npz.points, start=rb"PK\x03\x04"),
-    "table": Format(table.read, table.SUFFIXES),
+    "table": Format(table.read, table.SUFFIXES, split=table.split),
     "scene": Format(native.read, (".json", *JSONL_SUFFIXES)),
 }
 
@@ -76,22 +74,21 @@ _NOT_SCENES = {
 
 
 def read_source(source: Source) -> SceneData:
-    given = source.options
     with blaming(source), np.errstate(all="ignore"):  # numbers that overflow are refused as not finite
-        name = format_of(source)
-        kind = FORMATS[name]
-        if kind.up and given.up not in (None, kind.up):
-            raise RoomgraphError(f"the {name} format states that {kind.up} is up; leave out `up=`")
-        if kind.metric and not np.isclose(np.linalg.det(given.frame), 1):
-            raise RoomgraphError(f"the {name} format is in metres; leave out `units=`")
-        scene = kind.read(source)
-        frame = frame_of(None, given.units) if kind.up else given.frame
-        scene = in_frame(scene, frame, up_known=bool(kind.up or given.up), units_known=bool(kind.metric or given.units))
-        return name_objects(in_usual_measures(scene), given.names)
+        return tidied(source.part or FORMATS[format_of(source)].read(source), source.options)
+
+
+def parts_of(source: Source) -> list[Source]:
+    """A source for each scene of a file that holds several, or else the source itself."""
+    if source.content is None and source.path.is_dir():
+        return [source]
+    split = None if source.is_json else FORMATS[format_of(source)].split  # JSON is parsed once, by whoever reads it
+    scenes = split(source) if split else []
+    return [Source(source.path, source.options, part=scene) for scene in scenes] if len(scenes) > 1 else [source]
 
 
 def folder_format(folder: Path) -> str | None:
-    return next((name for name, kind in FORMATS.items() if kind.marker and any(folder.glob(kind.marker))), None)
+    return next((name for name, kind in FORMATS.items() if kind.marker and files_in(folder, kind.marker)), None)
 
 
 def format_of(source: Source) -> str:
@@ -104,8 +101,9 @@ def format_of(source: Source) -> str:
         raise RoomgraphError("not a 3RScan folder (semseg.v2.json) or a ScanNet folder (*.aggregation.json)")
     if not source.start:
         raise RoomgraphError("the file is empty")
-    starts_as_json = re.match(rb'\{\s*("|\}|$)|\[\s*([\[\]{]|$)', source.start)
-    if source.number or starts_as_json or source.path.suffix.lower() == ".json":
+    if re.match(rb"(?s).{5}SPARK_DSG", source.head):
+        raise RoomgraphError("this is Spark-DSG's binary form; load it with spark_dsg, and save it as a .json file")
+    if source.is_json:
         return _json_format(source)
     for name, kind in FORMATS.items():
         if kind.start and re.match(kind.start, source.start[:4096]):

@@ -7,16 +7,22 @@ from typing import Any
 
 from roomgraph.core import files
 from roomgraph.core.lazy import lazy
+from roomgraph.core.scene import SceneData
 from roomgraph.readers.options import Options
 
 JSONL_SUFFIXES = (".jsonl", ".ndjson")
 
 
+def files_in(folder: Path, pattern: str) -> list[Path]:
+    """In order, without hidden files, such as the "._" twins that macOS leaves on a drive or in an archive."""
+    return sorted(path for path in folder.glob(pattern) if not path.name.startswith("."))
+
+
 def name_of_path(path: Path) -> str:
-    """Every Replica scene's file has the same name, so there the folder's is the one that tells."""
+    """Each scene's file has the same name in Replica and in ScanNet++, so there the folder's is the one that tells."""
     whole = path.absolute()
-    if path.stem == "info_semantic":
-        whole = next(folder for folder in whole.parents if folder.name != "habitat")
+    if path.stem in ("info_semantic", "segments_anno"):
+        whole = next(folder for folder in whole.parents if folder.name not in ("habitat", "scans"))
     name = whole.resolve().name if whole.is_dir() else whole.stem
     return name.encode(errors="replace").decode()
 
@@ -31,9 +37,17 @@ class Source:
     """That of a line, or of a pipe."""
     number: int = 0
     """The line's."""
+    part: SceneData | None = None
+    """One of the several scenes of a table."""
 
     def __str__(self) -> str:
+        if self.part:
+            return f"{self.path}: scene {self.part.id}"
         return f"{self.path}: line {self.number}" if self.number else str(self.path)
+
+    @property
+    def is_whole_file(self) -> bool:
+        return not self.number and not self.part
 
     @property
     def name(self) -> str:
@@ -52,6 +66,11 @@ class Source:
     def start(self) -> bytes:
         """The head, from its first character that is not blank."""
         return self.head.removeprefix(b"\xef\xbb\xbf").lstrip()
+
+    @property
+    def is_json(self) -> bool:
+        starts_so = re.match(rb'\{\s*("|\}|$)|\[\s*([\[\]{]|$)', self.start)
+        return bool(self.number or starts_so) or self.path.suffix.lower() == ".json"
 
     @property
     def is_jsonl(self) -> bool:

@@ -5,6 +5,7 @@ import html
 import io
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from itertools import count
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -13,6 +14,7 @@ from roomgraph.api.graph import SceneGraph
 from roomgraph.core.classes import areas, room_types
 from roomgraph.core.errors import RoomgraphError, needs_extra
 from roomgraph.core.nodes import Node, Object, Region, Room
+from roomgraph.core.outputs import WouldOverwrite
 from roomgraph.core.scene import Id
 from roomgraph.core.text import one_line
 from roomgraph.editing.editor import Editor
@@ -54,13 +56,20 @@ def _paragraphs(lines: Iterable[str]) -> str:
 
 
 class Viewer:
-    """Serves until `server.stop()`. Save writes the graph to `path`."""
+    """Serves until `server.stop()`. Save writes the graph to `path`, the first time with `force`."""
 
     def __init__(
-        self, graph: SceneGraph, path: Path, cloud: Cloud | None = None, host: str = LOOPBACK, port: int = 8080
+        self,
+        graph: SceneGraph,
+        path: Path,
+        cloud: Cloud | None = None,
+        host: str = LOOPBACK,
+        port: int = 8080,
+        force: bool = False,
     ) -> None:
         self.server, self.editor, self.path, self.saved = _server(host, port), Editor(graph), path, graph
         self.url = f"http://{host}:{self.server.get_port()}"
+        self.force = force
         self.lock = RLock()
         self.node: Node | None = None
         self.picked: list[Id] = []
@@ -190,9 +199,17 @@ class Viewer:
             self.editor.set_affordance(self.node.id, name)
 
     def _save(self) -> None:
-        self.editor.save(self.path)
-        self.saved = self.editor.graph
-        self.status.content = _paragraphs([f"Saved to {self.path}."])
+        """If another program's corrections are in the file, both are kept: these go to a file beside it."""
+        try:
+            self.editor.save(self.path, force=self.force)
+            lines = [f"Saved to {self.path}."]
+        except WouldOverwrite:
+            names = (self.path.with_stem(f"{self.path.stem}-{number}") for number in count(2))
+            taken, self.path = self.path, next(name for name in names if not name.exists())
+            self.editor.save(self.path)
+            lines = [f"{taken} has changed since it was opened, and stays as it is.", f"Your graph is in {self.path}."]
+        self.saved, self.force = self.editor.graph, False
+        self.status.content = _paragraphs(lines)
 
 
 def _offer(dropdown: Any, choices: Mapping[str, object], chosen: str = NOTHING) -> None:

@@ -11,7 +11,9 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(["wall", "walls"], "wall"),
     **dict.fromkeys(["floor", "floors", "flooring"], "floor"),
     **dict.fromkeys(["ceiling", "ceilings"], "ceiling"),
-    **dict.fromkeys(["", "void", "unknown", "undefined", "unlabeled", "unlabelled", "delete", "remove"], "unlabelled"),
+    **dict.fromkeys(
+        ["", "void", "unknown", "undefined", "unlabeled", "unlabelled", "unannotated", "delete", "remove"], "unlabelled"
+    ),
 }
 _PASSAGE = re.compile(
     r"(?!.*(closet|wardrobe|cabinet|cupboard|shower|stall))(.* )?(doors?|door ?(way|frame)|opening|arch(way)?)"

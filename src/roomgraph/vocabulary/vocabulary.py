@@ -8,6 +8,7 @@ import numpy as np
 
 from roomgraph.core.lazy import lazy
 from roomgraph.vocabulary.labels import Kind, is_passage, kind_of
+from roomgraph.vocabulary.sizes import Usual, usual_sizes
 from roomgraph.vocabulary.things import Thing, all_things, forms, thing_named, usual_name
 from roomgraph.vocabulary.word_vectors import WordVectors
 
@@ -23,6 +24,7 @@ class Reading(NamedTuple):
     thing: Thing | None
     is_passage: bool
     """Whether one can walk through it into another room."""
+    usual: Usual | None
 
 
 class Vocabulary:
@@ -44,7 +46,8 @@ class Vocabulary:
 
     def _read(self, label: str) -> Reading:
         kind = kind_of(label)
-        return Reading(label, kind, self._closest_thing(label) if kind == "object" else None, is_passage(label))
+        thing = self._closest_thing(label) if kind == "object" else None
+        return Reading(label, kind, thing, is_passage(label), usual_sizes().get(thing.names[0] if thing else kind))
 
     def _closest_thing(self, label: str) -> Thing | None:
         if thing := thing_named(label.casefold()):

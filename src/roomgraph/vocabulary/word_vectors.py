@@ -12,6 +12,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from roomgraph.core.errors import RoomgraphError
+from roomgraph.core.forking import no_fork
 from roomgraph.vocabulary.things import singulars, usual_name
 
 WORD_WIDTH = 128
@@ -75,7 +76,8 @@ class WordVectors:
             vector = self.vectors[self.rows[word]].astype(np.float32)
         else:  # Arbitrary but always the same, so a model can still learn a user's own words.
             seed = zlib.crc32(word.encode())
-            vector = np.random.RandomState(seed).standard_normal(WORD_WIDTH).astype(np.float32)
+            with no_fork:  # NumPy imports its random module on first use
+                vector = np.random.RandomState(seed).standard_normal(WORD_WIDTH).astype(np.float32)
         return vector / np.linalg.norm(vector)
 
     def _mend(self, word: str) -> tuple[str, ...]:

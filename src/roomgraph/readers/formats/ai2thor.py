@@ -1,22 +1,21 @@
-"""AI2-THOR's event metadata: y up and left-handed, so swapping y and z mends both."""
+"""AI2-THOR's event metadata: y up and left-handed."""
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError
-from roomgraph.core.scene import SceneData, SceneObject, Vec3
-from roomgraph.geometry.frames import as_transform, vec3
+from roomgraph.core.scene import SceneData, SceneObject
+from roomgraph.geometry.frames import as_transform, turn_to_z, turned, vec3
 from roomgraph.readers.source import Source
+
+RIGHT_HANDED = np.diag([1.0, 1, -1])
 
 
 class _Vector(Struct):
     x: float
     y: float
     z: float
-
-    def z_up(self) -> Vec3:
-        return vec3((self.x, self.z, self.y))
 
 
 class _Box(Struct):
@@ -42,8 +41,13 @@ def read(source: Source) -> SceneData:
     if not isinstance(data, dict):
         raise RoomgraphError("expected an event's metadata")
     event = files.convert(data, _Event)
-    boxes = ((o, o.axisAlignedBoundingBox) for o in event.objects)
-    objects = (SceneObject(o.objectId, o.objectType, box.center.z_up(), box.size.z_up()) for o, box in boxes)
+    up = RIGHT_HANDED @ (source.options.up or (0, 1, 0))
+    turn = turn_to_z(up)
+    objects = []
+    for o in event.objects:
+        box = o.axisAlignedBoundingBox
+        center = vec3(RIGHT_HANDED @ structs.astuple(box.center))
+        objects.append(turned(SceneObject(o.objectId, o.objectType, center, vec3(structs.astuple(box.size))), turn))
     return SceneData(
-        id=event.sceneName or source.name, objects=tuple(objects), transform=as_transform(np.eye(3)[[0, 2, 1]])
+        id=event.sceneName or source.name, objects=tuple(objects), transform=as_transform(turn @ RIGHT_HANDED)
     )

@@ -1,8 +1,10 @@
 """The Point Cloud Library's PCD."""
 
+import io
 import re
 import struct
 import warnings
+from typing import Any
 
 from roomgraph.core import limits
 from roomgraph.core.errors import RoomgraphError, needs_extra
@@ -21,20 +23,29 @@ def points(source: Source) -> Fields:
     with needs_extra("formats"):
         from pypcd4 import PointCloud
 
-    points = _promised_points(source.head, source.path.stat().st_size)
+    count = _promised_points(source.head, source.path.stat().st_size)
     try:
         with warnings.catch_warnings(action="ignore"):
-            table = PointCloud.from_path(source.path).pc_data.reshape(-1)
+            stream: Any = io.BytesIO(_as_pypcd4_wants(source.path.read_bytes()))
+            table = PointCloud.from_fileobj(stream).pc_data.reshape(-1)
     except Exception as error:  # pypcd4 lets its helpers' errors through
         raise RoomgraphError(f"the PCD file is damaged or cut short: {' '.join(str(error).split())[:150]}") from None
-    if len(table) != points:
-        raise RoomgraphError(f"the file is cut short: its header promises {points:,} points")
+    if len(table) != count:
+        raise RoomgraphError(f"the file is cut short: its header promises {count:,} points")
     return {name: table[name] for name in table.dtype.names or ()}
+
+
+def _as_pypcd4_wants(content: bytes) -> bytes:
+    """It takes only version 0.7, which differs from the older ones in nothing that matters here, and single spaces."""
+    content = re.sub(rb"(?m)^VERSION.*", b"VERSION 0.7", content[:1000], count=1) + content[1000:]
+    if not re.search(rb"(?m)^DATA\s+ascii", content[:65_536]):
+        return content
+    return b"\n".join(b" ".join(line.split()) for line in content.splitlines())
 
 
 def _promised_points(head: bytes, size: int) -> int:
     """Check the header against the file's size, before anything is allocated on its word."""
-    points, data = re.search(rb"(?m)^POINTS +(\d{1,30})\s", head), re.search(rb"(?m)^DATA +(\w+)\s*?\n", head)
+    points, data = re.search(rb"(?m)^POINTS[ \t]+(\d{1,30})\s", head), re.search(rb"(?m)^DATA[ \t]+(\w+)\s*?\n", head)
     if not points or not data:
         raise RoomgraphError("not a PCD file: its header needs POINTS and DATA")
     limits.check(int(points[1]), limits.POINTS, "points")

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from roomgraph.core import files
 from roomgraph.core.scene import SceneData, Vec3
-from roomgraph.geometry.frames import UP_TURNS, Quaternion, as_transform, oriented, rotation
+from roomgraph.geometry.frames import Quaternion, as_transform, axis_name, oriented, rotation
 from roomgraph.readers.source import Source
 
 
@@ -37,7 +37,7 @@ class _Info(Struct):
 
 def read(source: Source) -> SceneData:
     info = files.convert(source.json, _Info)
-    upright = min(UP_TURNS.values(), key=lambda turn: turn[2] @ info.gravity_dir)
+    upright = source.options.turn(axis_name(-np.array(info.gravity_dir)))
     objects = []
     for o in info.objects:
         extent, pose = o.oriented_bbox.abb, o.oriented_bbox.orientation

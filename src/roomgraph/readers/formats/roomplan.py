@@ -7,10 +7,8 @@ from msgspec import Meta, Struct
 
 from roomgraph.core import files
 from roomgraph.core.scene import SceneData, SceneObject, SceneRoom, Vec3
-from roomgraph.geometry.frames import UP_TURNS, as_transform, oriented, vec3
+from roomgraph.geometry.frames import as_transform, oriented, vec3
 from roomgraph.readers.source import Source
-
-TURN = UP_TURNS["y"]
 
 
 class _Item(Struct):
@@ -39,17 +37,21 @@ class _Capture(Struct):
 
 
 def read(source: Source) -> SceneData:
+    turn = source.options.turn("y")
     capture = files.convert(source.json, _Capture)
     # A structure's own lists are its rooms' merged; the rooms are needed only where those are absent.
     items = capture.items() or list({item.identifier: item for room in capture.rooms for item in room.items()}.values())
     sections = capture.sections or [section for room in capture.rooms for section in room.sections]
-    rooms = (SceneRoom(f"room_{i}", vec3(TURN @ section.center)) for i, section in enumerate(sections, 1))
+    rooms = (SceneRoom(f"room_{i}", vec3(turn @ section.center)) for i, section in enumerate(sections, 1))
     return SceneData(
-        id=source.name, objects=tuple(map(_object, items)), rooms=tuple(rooms), transform=as_transform(TURN)
+        id=source.name,
+        objects=tuple(_object(item, turn) for item in items),
+        rooms=tuple(rooms),
+        transform=as_transform(turn),
     )
 
 
-def _object(item: _Item) -> SceneObject:
-    columns = np.reshape(item.transform, (4, 4))[:, :3] @ TURN.T
+def _object(item: _Item, turn: np.ndarray) -> SceneObject:
+    columns = np.reshape(item.transform, (4, 4))[:, :3] @ turn.T
     label = item.category if isinstance(item.category, str) else next(iter(item.category))
     return oriented(item.identifier, label, columns[3], columns[:3], item.dimensions)

@@ -11,9 +11,10 @@ from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.scene import SceneData
 from roomgraph.geometry.frames import as_transform
 from roomgraph.readers.formats.ply import vertices
+from roomgraph.readers.options import NO_OPTIONS, Options
 from roomgraph.readers.points.fields import Fields, axes_of
 from roomgraph.readers.points.reduction import Coded, reduce
-from roomgraph.readers.source import Source
+from roomgraph.readers.source import Source, files_in
 
 MESHES = "*_vh_clean_2.ply", "*_vh_clean_2.labels.ply"
 Number = Annotated[int, Meta(ge=-1, le=2**31)]
@@ -34,24 +35,27 @@ class _Segments(Struct):
 
 
 def read(source: Source) -> SceneData:
-    return read_scan(source.path)
+    return read_scan(source.path, source.options)
 
 
 def points(source: Source) -> Fields:
     return vertices(_part(source.path, *MESHES))
 
 
-def read_scan(folder: Path) -> SceneData:
+def read_scan(folder: Path, options: Options = NO_OPTIONS) -> SceneData:
     listing = _part(folder, "*.aggregation.json")
     name = listing.name.split(".")[0].removesuffix("_vh_clean")
     with blaming(listing.name):
         groups = files.convert(files.read_json(listing), _Aggregation).segGroups
-    with blaming((path := _part(folder, "*_vh_clean_2.*segs.json")).name):
-        segment = np.array(files.convert(files.read_json(path), _Segments).segIndices)
-    with blaming((path := _part(folder, *MESHES)).name):
-        points = np.stack(axes_of(vertices(path)))
-    if len(segment) != points.shape[1]:
-        raise RoomgraphError(f"{path.name} has {points.shape[1]:,} points, but there are segments for {len(segment):,}")
+    if not groups:
+        raise RoomgraphError(f"{listing.name} lists no objects")
+    segments, path = _part(folder, "*_vh_clean_2.*segs.json"), _part(folder, *MESHES)
+    with blaming(segments.name):
+        segment = np.array(files.convert(files.read_json(segments), _Segments).segIndices)
+    with blaming(path.name):
+        xyz = np.stack(axes_of(vertices(path)))
+    if len(segment) != xyz.shape[1]:
+        raise RoomgraphError(f"{path.name} has {xyz.shape[1]:,} points, but there are segments for {len(segment):,}")
 
     # Objects may share segments, so each lists its own points.
     order = np.argsort(segment)
@@ -62,12 +66,13 @@ def read_scan(folder: Path) -> SceneData:
     rows = order[np.repeat(end - lengths.cumsum(), lengths) + np.arange(lengths.sum())]
     owner = np.repeat(np.repeat(np.arange(len(groups)), [len(group.segments) for group in groups]), lengths)
 
-    matrix = _alignment(settings(folder, name))
-    aligned = matrix[:3, :3] @ points[:, rows] + matrix[:3, 3:]
-    scene = reduce(list(aligned), Coded(owner, [g.objectId for g in groups]), [g.label for g in groups], name)
+    is_upright = options.up in (None, (0, 0, 1))  # the alignment turns about z, so it is for such scans only
+    matrix = _alignment(settings(folder, name)) if is_upright else np.eye(4)
+    aligned = matrix[:3, :3] @ xyz[:, rows] + matrix[:3, 3:]
+    scene = reduce(list(aligned), Coded(owner, [g.objectId for g in groups]), [g.label for g in groups], name, options)
     empty = sorted({g.objectId for g in groups} - {o.id for o in scene.objects}, key=str)
     notes = [f"objects with no points were left out: {', '.join(map(str, empty))}"] if empty else []
-    return structs.replace(scene, transform=as_transform(matrix), notes=(*scene.notes, *notes))
+    return structs.replace(scene, transform=as_transform(scene.transform @ matrix), notes=(*scene.notes, *notes))
 
 
 def settings(folder: Path, name: object) -> dict[str, str]:
@@ -87,6 +92,6 @@ def _alignment(stated: dict[str, str]) -> np.ndarray:
 
 def _part(folder: Path, *patterns: str) -> Path:
     for pattern in patterns:
-        if found := sorted(folder.glob(pattern)):
+        if found := files_in(folder, pattern):
             return found[0]
     raise RoomgraphError(f"a ScanNet folder needs a file {patterns[0]}")

@@ -8,12 +8,15 @@ import numpy as np
 from msgspec import Meta, Struct, structs
 
 from roomgraph.core import files
-from roomgraph.core.scene import SceneData, SceneObject, SceneRoom, Vec3
-from roomgraph.geometry.frames import oriented, rotation, vec3
+from roomgraph.core.errors import RoomgraphError
+from roomgraph.core.scene import SceneData, SceneObject, SceneRoom, Skipped, Vec3
+from roomgraph.geometry.frames import as_transform, oriented, rotation, turned, vec3
 from roomgraph.readers.source import Source
 
 UNSET = 2**32 - 1
-ROOMS = 4
+FOREVER = 2**63 - 1
+"""Khronos gives an object that is still there a last time of at least this."""
+SEGMENTS, PLACES, ROOMS = 1, 3, 4
 
 
 class _Quaternion(Struct):
@@ -38,6 +41,7 @@ class _Attributes(Struct):
     name: str = ""
     semantic_label: int = UNSET
     bounding_box: _Box | None = None
+    last_observed_ns: list[int] | None = None
 
 
 class Node(Struct):
@@ -54,7 +58,7 @@ class Node(Struct):
     def is_object(self) -> bool:
         """Agents share the objects' layer, so the type decides. Clio's objects can be plain semantic nodes."""
         kind = self.attributes.type
-        return "Object" in kind or (self.symbol.startswith("O(") and "Agent" not in kind)
+        return self.layer != SEGMENTS and ("Object" in kind or (self.symbol.startswith("O(") and "Agent" not in kind))
 
     @property
     def position(self) -> Vec3:
@@ -83,51 +87,85 @@ class Document(Struct):
 
 
 def read(source: Source) -> SceneData:
-    document = files.convert(source.json, Document)
-    rooms, nodes = document.room_ids(), {node.id: node for node in document.nodes}
+    document, turn = files.convert(source.json, Document), source.options.turn()
+    nodes = [node for node in document.nodes if node.is_object]
+    room_ids = document.room_ids()
+    room_of, last_seen = _rooms_reached(document, room_ids), [_last_seen(node) for node in nodes]
+    tells_presence = any(time is not None and time >= FOREVER for time in last_seen)
+    objects, gone = [], []
+    for node, label, time in zip(nodes, _labels(document, nodes, source), last_seen, strict=True):
+        box = _box(node, label, turn)
+        if tells_presence and time is not None and time < FOREVER:
+            gone.append(Skipped(id=box.id, label=label, reason="no longer there", center=box.center))
+        else:
+            objects.append(structs.replace(box, room=room_of.get(node.id)))
+    placed = [node for node in document.nodes if node.id in room_ids and None not in node.attributes.position]
+    rooms = {node.id: SceneRoom(room_ids[node.id], vec3(turn @ node.position)) for node in placed}
+    return SceneData(
+        id=source.name,
+        objects=tuple(objects),
+        rooms=tuple(rooms.values()),
+        skipped=tuple(gone),
+        transform=as_transform(turn),
+    )
+
+
+def _last_seen(node: Node) -> int | None:
+    return max(node.attributes.last_observed_ns or (), default=None)
+
+
+def _rooms_reached(document: Document, room_ids: dict[int, str]) -> dict[int, str]:
+    """By each object's id: the room that it is linked to, or that most of its places are."""
     linked = defaultdict(list)
     for edge in document.edges:
-        if edge.source in nodes and edge.target in nodes:
-            linked[edge.source].append(edge.target)
-            linked[edge.target].append(edge.source)
-    places = {n.id: [rooms[r] for r in linked[n.id] if r in rooms] for n in document.nodes if n.layer == 3}
-    spaces = document.metadata.labelspaces if document.metadata and not source.options.names else {}
-    names = {key: dict(pairs) for key, pairs in spaces.items()}
-    objects = []
-    for node in document.nodes:
-        if node.is_object:
-            reached = [rooms[n] for n in linked[node.id] if n in rooms] or [
-                r for n in linked[node.id] for r in places.get(n, ())
-            ]
-            label = _label(node, names.get(f"_l{node.layer}p{node.partition}") or names.get("OBJECTS"), source)
-            objects.append(
-                structs.replace(_box(node, label), room=Counter(reached).most_common(1)[0][0] if reached else None)
-            )
-    stated = (
-        SceneRoom(name, nodes[id].position) for id, name in rooms.items() if None not in nodes[id].attributes.position
-    )
-    return SceneData(id=source.name, objects=tuple(objects), rooms=tuple(stated))
+        linked[edge.source].append(edge.target)
+        linked[edge.target].append(edge.source)
+
+    def rooms_of(id: int) -> list[str]:
+        return [room_ids[other] for other in linked[id] if other in room_ids]
+
+    places = {node.id: rooms_of(node.id) for node in document.nodes if node.layer == PLACES}
+    found = {}
+    for node in filter(lambda node: node.is_object, document.nodes):
+        reached = rooms_of(node.id) or [room for other in linked[node.id] for room in places.get(other, ())]
+        if reached:
+            found[node.id] = Counter(reached).most_common(1)[0][0]
+    return found
 
 
-def _label(node: Node, names: dict[int, str] | None, source: Source) -> str:
-    number, name = node.attributes.semantic_label, node.attributes.name
-    own_name = "" if re.fullmatch(r"\w?\(?\d*\)?", name) else name  # Hydra's default name is the symbol
-    if number == UNSET:
-        return own_name
-    if names:
-        return names.get(number, own_name)
-    return str(number) if source.options.names or not own_name else own_name
+def _labels(document: Document, nodes: list[Node], source: Source) -> list[str]:
+    has_table = bool(source.options.names.by_key)
+    spaces = {key: dict(pairs) for key, pairs in document.metadata.labelspaces.items()} if document.metadata else {}
+    is_clio = not spaces and any(node.layer == SEGMENTS and node.symbol.startswith("s(") for node in document.nodes)
+    labels = []
+    for node in nodes:
+        number, name = node.attributes.semantic_label, node.attributes.name
+        own_name = "" if re.fullmatch(r"[A-Za-z]?\(?\d*\)?", name) else name  # Hydra's default name is the symbol
+        space = spaces.get(f"_l{node.layer}p{node.partition}") or spaces.get("OBJECTS")
+        if number == UNSET or is_clio:
+            labels.append(own_name)
+        elif has_table:
+            labels.append(str(number))
+        else:
+            labels.append(space.get(number, own_name) if space else own_name or str(number))
+    if nodes and not any(labels):
+        raise RoomgraphError(
+            "its objects have no classes. Clio's have features or mask ids, and need naming first: "
+            "write what each one is into its attribute `name`"
+        )
+    return labels
 
 
-def _box(node: Node, label: str) -> SceneObject:
+def _box(node: Node, label: str, turn: np.ndarray) -> SceneObject:
     box = node.attributes.bounding_box
     if box is None or box.type in ("INVALID", 0):
-        return SceneObject(node.id, label, node.position)
+        return turned(SceneObject(node.id, label, node.position), turn)
     size = box.dimensions or vec3(np.subtract(box.max, box.min))
     middle = vec3(np.add(box.min, box.max) / 2)
     if box.type in ("AABB", 1):
         center = (box.world_P_center or node.position) if box.dimensions else middle
-        return SceneObject(node.id, label, vec3(center), vec3(size), centroid=node.position)
-    turn = rotation(structs.astuple(box.world_R_center or _Quaternion()))
-    upright = oriented(node.id, label, turn @ middle + (box.world_P_center or node.position), turn.T, size)
-    return structs.replace(upright, centroid=node.position)
+        return turned(SceneObject(node.id, label, center, size, centroid=node.position), turn)
+    axes = rotation(structs.astuple(box.world_R_center or _Quaternion()))
+    center = axes @ middle + (box.world_P_center or node.position)
+    upright = oriented(node.id, label, turn @ center, (turn @ axes).T, size)
+    return structs.replace(upright, centroid=vec3(turn @ node.position))

@@ -7,7 +7,7 @@ import numpy as np
 
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.scene import SceneData, SceneObject
-from roomgraph.geometry.frames import vec3
+from roomgraph.geometry.frames import as_transform, turned, vec3
 from roomgraph.readers.source import Source
 
 _ENTITY = re.compile(r"(\w+)\s*=\s*(wall|door|window|bbox)\s*\((.*)\)", re.IGNORECASE)
@@ -20,25 +20,27 @@ def read(source: Source) -> SceneData:
             entities.append((number, match[1], match[2].lower(), [cell.strip() for cell in match[3].split(",")]))
         elif line and not line.startswith("#"):
             raise RoomgraphError(f"line {number} is not a Wall, Door, Window or Bbox, or is cut short")
+    turn = source.options.turn()
     objects: list[SceneObject] = []
     yaws: dict[object, float | None] = {}
     for number, id, kind, cells in sorted(entities, key=lambda entity: entity[2] != "wall"):  # doors need their walls
         try:
-            objects.append(_object(id, kind, cells, yaws))
+            objects.append(_object(id, kind, cells, yaws, turn))
         except ValueError as error:
             raise RoomgraphError(f"line {number}: not a valid {kind}: {error}") from None
         yaws[id] = objects[-1].yaw
-    return SceneData(id=source.name, objects=tuple(objects))
+    return SceneData(id=source.name, objects=tuple(objects), transform=as_transform(turn))
 
 
-def _object(id: str, kind: str, cells: list[str], yaws: dict[object, float | None]) -> SceneObject:
+def _object(id: str, kind: str, cells: list[str], yaws: dict[object, float | None], turn: np.ndarray) -> SceneObject:
     if kind == "wall":
-        ax, ay, az, bx, by, bz, height, thickness = map(float, cells)
+        *ends, height, thickness = map(float, cells)
+        (ax, ay, az), (bx, by, bz) = (np.reshape(ends, (2, 3)) @ turn.T).tolist()
         center = (ax + bx) / 2, (ay + by) / 2, (az + bz + height) / 2
         size = math.hypot(bx - ax, by - ay), thickness, height
         return SceneObject(id, kind, vec3(center), vec3(size), math.atan2(by - ay, bx - ax))
     if kind == "bbox":
         x, y, z, yaw, sx, sy, sz = map(float, cells[1:])
-        return SceneObject(id, cells[0].strip("'\""), vec3((x, y, z)), vec3(np.abs((sx, sy, sz))), yaw)
+        return turned(SceneObject(id, cells[0].strip("'\""), (x, y, z), vec3(np.abs((sx, sy, sz))), yaw), turn)
     x, y, z, width, height = map(float, cells[1:])
-    return SceneObject(id, kind, vec3((x, y, z)), vec3((width, 0, height)), yaws.get(cells[0]))
+    return SceneObject(id, kind, vec3(turn @ (x, y, z)), vec3((width, 0, height)), yaws.get(cells[0]))

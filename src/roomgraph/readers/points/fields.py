@@ -10,6 +10,7 @@ from roomgraph.core.errors import RoomgraphError, unknown_choice
 from roomgraph.core.scene import SceneData
 from roomgraph.core.text import squeezed
 from roomgraph.readers.names import name_of
+from roomgraph.readers.options import Options
 from roomgraph.readers.points.reduction import Coded, coded, labelled, reduce
 from roomgraph.readers.source import Source
 
@@ -21,15 +22,19 @@ LINK = 0.3  # metres: cells of this size that touch belong to one object
 Fields = Mapping[str, np.ndarray]
 
 
+def _key(name: str) -> str:
+    return squeezed(name).removeprefix("scalar")
+
+
 def field_named(fields: Fields, usual: Sequence[str], chosen: str | None = None) -> np.ndarray | None:
     """Names are compared without case, punctuation, CloudCompare's "scalar" or a plural's s."""
-    by_key = {squeezed(name).removeprefix("scalar"): column for name, column in fields.items()}
+    by_key = {_key(name): column for name, column in fields.items()}
     if chosen is None:
         matches = (column for name in usual for key, column in by_key.items() if re.fullmatch(f"({name})(e?s)?", key))
         return next(matches, None)
-    if (key := squeezed(chosen).removeprefix("scalar")) not in by_key:
+    if _key(chosen) not in by_key:
         raise unknown_choice("field", chosen, fields)
-    return fields.get(chosen, by_key[key])
+    return fields.get(chosen, by_key[_key(chosen)])
 
 
 def axes_of(fields: Fields) -> list[np.ndarray]:
@@ -41,12 +46,34 @@ def axes_of(fields: Fields) -> list[np.ndarray]:
     return axes
 
 
-def scene_from_fields(source: Source, fields: Fields, own_names: Mapping[str, str] | None = None) -> SceneData:
-    options, axes = source.options, axes_of(fields)
+def has_labels(fields: Fields, options: Options) -> bool:
+    chosen = [re.escape(_key(name)) for name in (options.instance_field, options.class_field) if name]
+    return field_named(fields, chosen or INSTANCE_FIELDS + CLASS_FIELDS) is not None
+
+
+def _instance_and_class(fields: Fields, options: Options) -> tuple[np.ndarray | None, np.ndarray | None]:
     instance = field_named(fields, INSTANCE_FIELDS, options.instance_field)
     label = field_named(fields, CLASS_FIELDS, options.class_field)
-    names = options.names or own_names or {}
-    if (first := instance if instance is not None else label) is None:
+    if label is None and field_named(fields, INSTANCE_FIELDS[:1]) is instance:  # Pointcept's class is `segment`
+        label = field_named(fields, [r"segment(20|200)?"])
+    return instance, label
+
+
+def _class_names(source: Source, instance: np.ndarray | None, label: np.ndarray | None) -> Mapping[str, str]:
+    """ScanNet's *.labels.ply, which has no instances, holds NYU40's numbers. ScanNet200's hold the table's own."""
+    names = source.options.names
+    if names.by_nyu40 and instance is None and label is not None and label.dtype.kind in "iuf":
+        is_nyu40 = source.path.name.lower().endswith(".labels.ply") or label.max() <= 40
+        return names.by_nyu40 if is_nyu40 else names.by_key
+    return names.by_key
+
+
+def scene_from_fields(source: Source, fields: Fields, own_names: Mapping[str, str] | None = None) -> SceneData:
+    options, axes = source.options, axes_of(fields)
+    instance, label = _instance_and_class(fields, options)
+    names = _class_names(source, instance, label) or own_names or {}
+    first = label if instance is None else instance
+    if first is None:
         raise RoomgraphError(
             f"the points have no labels (the fields are {', '.join(fields)}). A 3D instance segmentation or detection "
             "tool, such as Mask3D, SpatialLM or ConceptGraphs, makes them; if a field holds them, name it with "
@@ -58,12 +85,12 @@ def scene_from_fields(source: Source, fields: Fields, own_names: Mapping[str, st
     if instance is None or label is None:
         classes = [str(value) for value in instances.values]
     else:
-        instances, classes = labelled(instances, label)
+        instances, classes = labelled(instances, label, names)
     labels = [name_of(text, names) for text in classes]
     if instance is None:
-        instances, parents = _separate(axes, instances, LINK / np.abs(options.frame).max())
+        instances, parents = _separate(axes, instances, LINK / (options.unit or 1))
         labels = [labels[parent] for parent in parents]
-    scene = reduce(axes, instances, labels, source.name, options.frame)
+    scene = reduce(axes, instances, labels, source.name, options)
     if instance is not None and label is not None:
         return scene
     missing = "instance" if instance is None else "class"

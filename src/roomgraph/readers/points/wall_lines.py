@@ -6,6 +6,7 @@ import numpy as np
 
 from roomgraph.core import limits
 from roomgraph.core.scene import Segment
+from roomgraph.geometry.frames import scale_of
 
 CELL = 0.1  # metres
 SAMPLE = 300_000
@@ -23,7 +24,7 @@ def wall_traces(
     rows = np.flatnonzero(is_wall[codes])
     rows = rows[:: len(rows) // SAMPLE + 1]
     rows = rows[np.argsort(codes[rows], kind="stable")]
-    traces, scale = {}, np.abs(frame).max()
+    traces, scale = {}, scale_of(frame)
     for part in np.split(rows, np.flatnonzero(np.diff(codes[rows])) + 1):
         xy = np.stack([axis[part] for axis in axes], 1) @ frame[:2].T
         xy = xy[(np.abs(xy) < limits.COORDINATE).all(1)]

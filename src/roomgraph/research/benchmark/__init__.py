@@ -17,6 +17,7 @@ def table(only: Sequence[str], quick: bool, data: Path | None) -> Iterator[str]:
         "ply": growth.large_ply,
         "batch": growth.batch,
         "building": growth.large_building,
+        "crowded": growth.crowded,
         "readers": growth.readers,
         "graphs": growth.graphs,
         "training": against_paper.training,

@@ -10,7 +10,7 @@ from typing import get_args
 
 from roomgraph import export
 from roomgraph.api.graph import SceneGraph, build, load
-from roomgraph.api.scene import read
+from roomgraph.api.scene import Scene, read
 from roomgraph.research.benchmark import samples
 from roomgraph.research.benchmark.measure import Cost, Row, call, command, process
 from roomgraph.research.datasets import generated
@@ -60,6 +60,19 @@ def large_building(folder: Path, scale: float, data: Path | None) -> Iterator[Ro
         return command("build", path, "-o", folder / "building.json", times=1)
 
     yield _tenfold("`roomgraph build`, finding the rooms", "objects", int(10_000 * scale), cost_at)
+
+
+def crowded(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:
+    """Scenes in which everything lies on everything else, so that work on pairs would be quadratic."""
+    cases: dict[str, tuple[Callable[[int], Scene], int]] = {
+        "copies of four walls": (samples.repeated_walls, 800),
+        "objects in given rooms that overlap, with doors": (partial(samples.heap, rooms_given=True), 640),
+        "objects of rooms that overlap, with walls": (partial(samples.heap, rooms_given=False), 4800),
+    }
+    for name, (make, usual) in cases.items():
+        usual = max(int(usual * scale), 40)
+        costs = {size: call(partial(build, make(size)), times=1) for size in (usual, 10 * usual)}
+        yield _tenfold("`build`", name, usual, costs.__getitem__)
 
 
 def readers(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:

@@ -12,6 +12,7 @@ from roomgraph.api.graph import build
 from roomgraph.api.scene import Scene
 from roomgraph.core.scene import SceneObject
 from roomgraph.geometry.boxes import Boxes
+from roomgraph.geometry.frames import vec3
 from roomgraph.research.datasets import generated
 
 
@@ -30,6 +31,37 @@ def building(objects: int, rooms_given: bool = False) -> Scene:
                 placed.append(SceneObject(len(placed) + 1, o.label, (x, y, z), (w, d, h), room=name))
         number += 1
     return Scene(id="building", objects=tuple(placed[:objects]))
+
+
+def _walls_around(width: float, depth: float) -> list[tuple[tuple[float, float, float], tuple[float, float, float]]]:
+    """The centres and sizes of four walls."""
+    along_x = [((width / 2, y, 1.25), (width, 0.1, 2.5)) for y in (0, depth)]
+    return along_x + [((x, depth / 2, 1.25), (0.1, depth, 2.5)) for x in (0, width)]
+
+
+def repeated_walls(copies: int) -> Scene:
+    """One room, whose walls are listed again for each frame that saw them, each time a little elsewhere."""
+    rng, furniture = np.random.default_rng(0), generated.rooms(1)[0].scene.objects
+    walls = [
+        SceneObject(f"wall {number}", "wall", vec3(rng.normal(center, 0.02)), size, yaw=0)
+        for number, (center, size) in enumerate(_walls_around(6, 6) * copies)
+    ]
+    return Scene(objects=(*furniture, *walls), up_known=True, units_known=True)
+
+
+def heap(objects: int, rooms_given: bool) -> Scene:
+    """Rooms that each stay in their own frame, as when many scans are put in one list."""
+    rng, placed = np.random.default_rng(0), list[SceneObject]()
+    for number, room in enumerate(generated.rooms(objects // 8)):
+        boxes = [(o.label, o.center, o.size) for o in room.scene.objects] + [("door", (0, 1, 1), (0.1, 0.9, 2))]
+        if not rooms_given:
+            boxes += [("wall", *wall) for wall in _walls_around(*rng.uniform(3, 7, 2))]
+        shift = np.append(rng.uniform(-2, 2, 2), 0)
+        for label, center, size in boxes:
+            placed.append(
+                SceneObject(len(placed), label, vec3(shift + center), size, room=number if rooms_given else None)
+            )
+    return Scene(objects=tuple(placed[:objects]), up_known=True, units_known=True)
 
 
 def cloud(scene: Scene, points: int) -> tuple[np.ndarray, dict[str, str]]:

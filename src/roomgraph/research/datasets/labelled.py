@@ -12,7 +12,8 @@ from msgspec import Struct, structs
 from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError, blaming, unknown_choice
 from roomgraph.core.scene import Id, SceneData, check_unique
-from roomgraph.readers.formats.native import scene_from_mapping
+from roomgraph.readers.formats.native import parse_scene
+from roomgraph.readers.options import NO_OPTIONS
 
 
 class RegionLabel(Struct, frozen=True, omit_defaults=True):
@@ -75,7 +76,7 @@ def read_rooms(
         for number, header, truth, data in _records(path):
             with blaming(f"{path}: line {number}"):
                 room_id = f"{path.stem}:{number}" if header.id is None else header.id
-                scene = scene_from_mapping(data | {"id": room_id})
+                scene = parse_scene(data | {"id": room_id}, NO_OPTIONS)
                 extras = {o["id"]: {k: v for k, v in o.items() if k not in _USUAL} for o in data["objects"]}
                 if by_dataset := joined.get(room_id):
                     more = by_dataset.get(path.stem) or next(iter(by_dataset.values()))

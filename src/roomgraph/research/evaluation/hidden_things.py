@@ -53,6 +53,8 @@ def hunts(rooms: Sequence[LabelledRoom], model: Model) -> Iterator[Hunt]:
                     found[normalize(o.label)][1].update(room.extras.get(o.id, {}).get("parents") or ())
                 elif kind_of(o.label) == "object":
                     left[o.id] = structs.replace(o, room=room.scene.id)
+        if not left:
+            continue
         graph = build(
             Scene(id=parts[0].place, objects=tuple(left.values()), up_known=True, units_known=True), model=model
         )

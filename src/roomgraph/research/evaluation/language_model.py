@@ -33,7 +33,7 @@ _HUNTING = (
 
 def _reply(chat: Chat, instructions: str, message: str) -> str:
     try:
-        return chat(instructions, message)
+        return chat(instructions, message).text
     except NoAnswer:
         return ""
 

@@ -9,6 +9,7 @@ from msgspec import structs
 from roomgraph.api.graph import build
 from roomgraph.api.scene import Scene, public_scene
 from roomgraph.models.model import Model
+from roomgraph.pipeline.selection import select_objects
 from roomgraph.research.datasets.labelled import LabelledRoom, buildings, houses
 from roomgraph.research.evaluation.metrics import adjusted_rand_index, percent, same_type
 from roomgraph.vocabulary.labels import kind_of
@@ -36,6 +37,7 @@ def evaluate_buildings(rooms: Sequence[LabelledRoom], model: Model) -> dict[str,
         for room, *others in buildings(rooms)
         if not others and room.truth.room_type != "Apartment"
     ]
+    alone = [scene for scene in alone if len(select_objects(scene, model.vocabulary)[0])]
     whole = [len(build(structs.replace(s, up_known=True, units_known=True), model=model).rooms) <= 1 for s in alone]
     return {
         "houses": len(indices),

@@ -6,6 +6,7 @@ from typing import Any
 
 from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError, blaming
+from roomgraph.readers.source import files_in
 from roomgraph.research.datasets.labelled import LabelledRoom
 
 Converted = Iterator[tuple[LabelledRoom, dict[str, Any]]]
@@ -13,7 +14,7 @@ Converted = Iterator[tuple[LabelledRoom, dict[str, Any]]]
 
 
 def find(root: Path, pattern: str) -> list[Path]:
-    return sorted(root.rglob(pattern)) if root.is_dir() else [path for path in [root] if path.match(pattern)]
+    return files_in(root, f"**/{pattern}") if root.is_dir() else [path for path in [root] if path.match(pattern)]
 
 
 def needed(root: Path, pattern: str, option: str = "") -> list[Path]:
