@@ -6,7 +6,7 @@ import numpy as np
 
 from roomgraph import load_model
 from roomgraph.research.datasets.inventories import inventories
-from roomgraph.vocabulary.things import TABLES
+from roomgraph.vocabulary.labels import TABLES
 
 TALL = 1.3  # metres: things are on the shelves of a taller anchor, not on its top
 HEAD = """# Made by scripts/make_sizes.py from model-written rooms. In metres.

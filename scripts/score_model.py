@@ -146,7 +146,10 @@ def unseen_things():
         for hunt in asked:
             if hunt.thing in unseen:
                 answers[id(hunt.graph), hunt.thing] = [
-                    g.holder for g in Guesser(hunt.graph, search).guesses(hunt.thing, 3)
+                    g.holder
+                    for g in Guesser(hunt.graph, search, {o.id: o.label for o in hunt.graph.objects}).guesses(
+                        hunt.thing, 3
+                    )
                 ]
     print(score_search(asked, {"unseen things": lambda graph, thing: answers[id(graph), thing]}))
 

@@ -149,7 +149,7 @@ def test_the_stages_after_rooms_can_run_on_one_room_alone(flat):
     objects, _ = select_objects(roomgraph.read(FLAT), model.vocabulary)
     spaces, _ = find_rooms(split_floors(objects), (), 1.0, model, config)
     room, members = flat.rooms[2], spaces[2].objects
-    types, groups = find_regions(members, model, config.regions)
+    types, groups = find_regions(spaces[2], model, config.regions)
     assert types[0] == (room.type, pytest.approx(room.confidence, abs=1e-3))
     assert {id: {members.items[row].id for row in group.rows} for id, group in region_ids(room.id, groups).items()} == {
         region.id: {o.id for o in flat.children(region)} for region in flat.children(room)

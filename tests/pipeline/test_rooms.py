@@ -137,3 +137,20 @@ def test_a_single_room_keeps_its_one_name():
     assert build({"objects": bathroom(room="wc")}, single_room=True).rooms[0].id == "wc"
     two = [o | {"room": o["id"] % 2} for o in bathroom()]
     assert [room.id for room in build({"objects": two}, single_room=True)] == ["room_1"]
+
+
+def test_a_rooms_name_is_evidence_for_its_type():
+    bare = [thing(10 + n, "door", [5 + 4 * n, 0, 1], room=name) for n, name in enumerate(["Küche", "主卧", "Raum 3"])]
+    graph = build({"objects": bathroom(room="Bedroom 2") + bare})
+    assert [graph.room(id).type for id in ("Küche", "主卧")] == ["kitchen", "bedroom"]
+    assert graph.room("Raum 3").confidence < 0.5
+    assert "bathroom" in [graph.room("Bedroom 2").type, *(other.type for other in graph.room("Bedroom 2").alternatives)]
+
+
+def test_walls_and_doors_under_a_files_own_names(flat):
+    names = {"wall": "Basic Wall:Interior - Toilet Partition:{}", "door": "IfcDoor", "bed": "aws_house_BedB_{}"}
+    objects = [
+        o | {"label": names.get(o["label"], o["label"]).format(o["id"])} for o in read(FLAT).to_dict()["objects"]
+    ]
+    graph = build({"objects": objects})
+    assert (partition(graph), graph.passages) == (partition(flat), flat.passages)

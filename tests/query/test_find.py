@@ -6,7 +6,9 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import run
+from support import bathroom, run, thing
+
+from roomgraph import build
 
 
 @pytest.mark.parametrize(
@@ -80,3 +82,53 @@ os._exit(0)
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_process_forked_during_a_search_can_search(flat_file):
     subprocess.run([sys.executable, "-c", FORKING, flat_file, "15"], check=True)
+
+
+@pytest.mark.parametrize(
+    ("query", "label", "seen"),
+    [
+        ("Kühlschrank", "refrigerator", True),
+        ("Wo ist der Kuehlschrank?", "refrigerator", True),
+        ("où est le lit", "bed", True),
+        ("lit", "bed", True),
+        ("冷蔵庫はどこですか", "refrigerator", True),
+        ("침대는 어디에 있어요", "bed", True),
+        ("где холодильник", "refrigerator", True),
+        ("champú", "shower", False),
+        ("reading chair", "armchair", True),
+        ("refridgerator", "refrigerator", True),
+        ("sofq", "sofa", False),
+    ],
+)
+def test_queries_in_other_words(flat, query, label, seen):
+    best = flat.find(query)[0]
+    assert (flat.object(best.object).label, best.seen) == (label, seen)
+
+
+@pytest.mark.parametrize(
+    ("query", "room"),
+    [("Küche", "kitchen"), ("寝室", "bedroom"), ("restroom", "bathroom"), ("el lavabo del baño", "bathroom")],
+)
+def test_rooms_in_other_words(flat, query, room):
+    assert {flat.room(place.room).type for place in flat.find(query)} == {room}
+
+
+@pytest.mark.parametrize(
+    ("label", "query", "seen"),
+    [
+        ("M_Refrigerator:850 x 760mm:575374", "fridge", True),
+        ("PatientWheelChair", "wheelchair", True),
+        ("micro-wave_oven", "microwave", True),
+        ("illumination", "light", True),
+        ("Bett", "bed", True),
+        ("Bett", "Bett", True),
+        ("Bett", "belt", False),
+        ("Sofq", "sofa", False),
+        ("Sofq", "Sofq", True),
+        ("ヘッド", "ベッド", False),
+        ("oven door", "door", False),
+    ],
+)
+def test_what_counts_as_seen(label, query, seen):
+    graph = build({"objects": [*bathroom(), thing(9, label, [1, 1, 1])]})
+    assert any(place.seen and place.object == 9 for place in graph.find(query)) == seen

@@ -18,4 +18,4 @@ def test_text_fits_its_budget_in_whole_nodes(flat, budget):
 def test_a_label_cannot_pose_as_a_node():
     graph = build({"objects": [thing(1, 'bed [2]\nkitchen [room_9]", x', [0, 0, 0])]})
     assert len(graph.to_text().splitlines()) == 3
-    assert '"bed [2] kitchen [room_9]\\", x" [1]' in graph.to_text()
+    assert '"bed [2] kitchen [room_9]\\", x (bed)" [1]' in graph.to_text()

@@ -166,7 +166,6 @@ def test_any_damage_gives_a_graph_or_our_error(sample, rounds=150):
     ("content", "cause"),
     [
         ("", "empty"),
-        ('{"objects": []}', "no objects"),
         (b"\xdd\x09\0\0\0SPARK_DSG\xdd\x04", "save it as a .json file"),
         ('{"objects": [{"id": 1, "la', "cut short"),
         ("Dear Sir,\nthank you", "unknown format"),

@@ -143,3 +143,22 @@ def test_jsonl(tmp_path):
     assert [scene.id for scene in read_all(path)] == ["a", "b"]
     with pytest.raises(RoomgraphError, match="read_all"):
         read(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", '{"cube": "sofa", "Plane.002": "Wand"}'),
+        ("a.csv", "label,thing\nCUBE,sofa\nPlane.002,wall\n"),
+        ("a.csv", "\ufeffMy names\n\nThing;Name\nsofa;Cube\nwall;plane.002\n"),
+        ("a.csv", "Cube\tsofa\nPlane.002\twall\n"),
+        ("a.yaml", "Cube: sofa\nPlane.002: wall\n"),
+    ],
+)
+def test_any_label_can_be_mapped_to_a_thing(tmp_path, name, content):
+    (tmp_path / name).write_text(content, "utf-8")
+    (tmp_path / "scene.csv").write_text("label,x,y,z\nCube.001,0,0,0\nPlane.001,1,0,0\nPlane.002,2,0,0\n")
+    graph = build(read(tmp_path / "scene.csv", labels=tmp_path / name))
+    assert [(o.label, o.thing) for o in graph.objects] == [("Cube.001", "sofa"), ("Plane.001", None)]
+    assert [(o.label, o.thing) for o in graph.structure] == [("Plane.002", "wall")]
+    assert graph.find("couch")[0].seen

@@ -81,7 +81,8 @@ def read(
     Args:
         path: a file, or a 3RScan or ScanNet folder.
         format: recognised from the content unless given.
-        labels: names for class numbers: a mapping, or a YAML, CSV or JSON file.
+        labels: names for class numbers, and the things that other labels stand for: a mapping, or a YAML, CSV or
+            JSON file.
         up: the source's up axis, or a direction (x, y, z). It overrules the format's.
         units: the source's unit, or its length in metres. It overrules the format's.
         instance_field: the field of a point cloud that tells objects apart.

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from roomgraph.cli.console import STANDARD_OUTPUT, complain, print_bytes
+from roomgraph.cli.console import STANDARD_OUTPUT, complain, print_bytes, with_flags
 from roomgraph.cli.job import Job
 from roomgraph.cli.workers import in_order
 from roomgraph.core import files
@@ -96,7 +96,7 @@ class Batch:
                 if not self._count(line):
                     continue
                 if self.out is None:
-                    print(line[1:].decode(), end="", flush=True)
+                    print(with_flags(line[1:].decode()), end="", flush=True)
                 else:
                     print_bytes(line)
         else:

@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from roomgraph.cli import options
-from roomgraph.cli.console import STANDARD_OUTPUT, print_bytes
+from roomgraph.cli.console import STANDARD_OUTPUT, print_bytes, with_flags
 from roomgraph.cli.job import Job, all_sources
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.outputs import GRAPH, STANDARD_INPUT, Output
@@ -71,7 +71,7 @@ def build(
             return print_bytes(graph.to_json())
         if target:
             graph.save(target, force=force)
-        return print(graph)
+        return print(with_flags(str(graph)))
 
     from roomgraph.cli import batch
 

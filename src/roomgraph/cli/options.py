@@ -17,7 +17,9 @@ MinScore = Annotated[float, Option(help="Skip detections with a lower score.")]
 Format = Annotated[
     str | None, Option("--format", help="The input's format; recognised from its content by default.", metavar="NAME")
 ]
-Labels = Annotated[Path | None, Option(help="Names for class numbers: Hydra's YAML, CSV or JSON.", metavar="FILE")]
+Labels = Annotated[
+    Path | None, Option(help="What class numbers or other labels stand for: CSV, JSON or Hydra's YAML.", metavar="FILE")
+]
 Up = Annotated[
     str | None, Option(help="The input's up axis: x, y, z, -x, -y or -z; or a direction X,Y,Z.", metavar="AXIS")
 ]

@@ -89,7 +89,8 @@ class SceneObject(Box, frozen=True, omit_defaults=True):
     floor: Id | None = None
     read_as: Annotated[str, Meta(max_length=limits.LABEL_CHARACTERS)] | None = None
 
-    __post_init__ = check_box
+    def __post_init__(self) -> None:
+        check_box(self)
 
 
 class SceneRoom(Struct, frozen=True, omit_defaults=True):

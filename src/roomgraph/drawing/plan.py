@@ -19,7 +19,8 @@ from roomgraph.geometry.outlines import hull
 from roomgraph.geometry.walls import wall_lines
 from roomgraph.query.find import Place
 from roomgraph.query.tree import doubt_mark
-from roomgraph.vocabulary.labels import is_passage, kind_of
+from roomgraph.vocabulary.labels import kind_of
+from roomgraph.vocabulary.things import is_passage
 
 with needs_extra("view"):
     from matplotlib.axes import Axes

@@ -26,7 +26,7 @@ def _text(graph: SceneGraph, budget: int | None = None, question: str = "") -> b
 EXPORTERS: Mapping[str, Exporter] = {
     "spark-dsg": Exporter(spark_dsg.dumps, Kind("a Spark-DSG export", rb'\{.*?"roomgraph":\s*\{'), ("into",)),
     "3dhsg": Exporter(hsg.dumps, Kind("a 3DHSG export", rb'(?!.*"segments")\{\n "0": \{\n  "scanID"')),
-    "csv": Exporter(table.dumps, Kind("a CSV export", table.HEADER.replace(" ", ",").encode())),
+    "csv": Exporter(table.dumps, Kind("a CSV export", table.SIGNATURE.encode())),
     "text": Exporter(_text, Kind("an outline", rb"Scene [^\n]*: rooms, their areas"), ("budget", "question")),
     "rooms": Exporter(training_rooms.dumps, Kind("a rooms export", rb'\{"id":"[^"]*/[^"]*","place":[^,]*,"room_type"')),
 }

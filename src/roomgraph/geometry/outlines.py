@@ -1,7 +1,6 @@
 """A room's outline on the floor plan, and its centre."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -32,23 +31,9 @@ def outline_around(objects: Sequence[Box], boxes: Boxes) -> shapely.Polygon:
 
 def center_and_corners(outline: shapely.Polygon, level: float, convex: bool = True) -> tuple[Vec3, tuple[Point, ...]]:
     """To a millimetre. `level` is the floor's height. A `convex` outline saves the test that an L needs."""
-    *corners, _first_again = shapely.get_coordinates(outline if convex else outline.exterior).tolist()
-    x, y = _centroid(corners)
-    if not convex and not shapely.contains_xy(outline, x, y):
-        x, y = outline.representative_point().coords[0]
-    return (_mm(x), _mm(y), round(level + CENTER_HEIGHT, 3)), tuple((_mm(x), _mm(y)) for x, y in corners)
-
-
-def _centroid(corners: list[list[float]]) -> Point:
-    """The mean of the triangles that fan out from the first corner, by their areas. Shapely's call takes longer."""
-    origin, *others = (complex(x, y) for x, y in corners)
-    total, moment = 0.0, 0j
-    for a, b in pairwise(corner - origin for corner in others):
-        area = (a.conjugate() * b).imag
-        total, moment = total + area, moment + area * (a + b) / 3
-    center = origin + moment / (total or 1)
-    return center.real, center.imag
-
-
-def _mm(metres: float) -> float:
-    return round(metres * 1000) / 1000
+    middle = shapely.centroid(outline)
+    if not convex and not outline.contains(middle):
+        middle = outline.representative_point()
+    ring = outline if convex else outline.exterior
+    *corners, _first_again, (x, y) = shapely.get_coordinates([ring, middle]).round(3).tolist()
+    return (x, y, round(level + CENTER_HEIGHT, 3)), tuple(map(tuple, corners))

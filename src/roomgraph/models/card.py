@@ -24,6 +24,10 @@ class Card(Struct, frozen=True, kw_only=True):
     """The labels that the network knows, numbered from 1 with 0 for any other. None if it reads word vectors."""
     own_labels: tuple[str, ...] = ()
     """Training labels that have no word vector, which the network has learned all the same."""
+    reads_things: bool = True
+    """Whether the network is given the plain names that labels are read as. If not, it is given the labels."""
+    keeps_marks: bool = True
+    """Whether it learned ベッド and ヘッド as two words."""
     reads_structure: bool = True
     checks_scenes: bool = False
     """Whether the network has learned to tell a scene of several rooms, and one that lies on its side."""
@@ -34,12 +38,10 @@ class Card(Struct, frozen=True, kw_only=True):
 
 
 def _from_version_1(data: files.Document) -> files.Document:
-    """Every such network was trained on the research set's word vectors, and only the general recipe has checks."""
+    """Each learned its labels as they are, on the research set's word vectors. Only the general recipe has checks."""
     recipe = data.get("recipe")
-    return data | {
-        "borrows_from": "research",
-        "checks_scenes": isinstance(recipe, dict) and bool(recipe.get("general")),
-    }
+    has_checks = isinstance(recipe, dict) and bool(recipe.get("general"))
+    return data | {"borrows_from": "research", "reads_things": False, "keeps_marks": False, "checks_scenes": has_checks}
 
 
 def read_card(folder: Path) -> Card:

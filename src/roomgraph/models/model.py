@@ -83,13 +83,13 @@ class Model:
     def _lender(self) -> "Model":
         return bundled_set(self.card.borrows_from)
 
-    def _common_rooms(self, label: str) -> tuple[str, ...]:
-        """The types of room in which training saw the label most, or else those that the table of things lists."""
-        thing = self.vocabulary.read(label).thing
-        mended = " ".join(self.vocabulary.words.read(label).words)
-        for name in (mended, normalize(label), *(thing.names if thing else ())):
-            if name in self.card.common_rooms:
-                return self.card.common_rooms[name]
+    def _common_rooms(self, name: str) -> tuple[str, ...]:
+        """The types of room in which training saw the name most, or else those that the table of things lists."""
+        reading = self.vocabulary.read(name)
+        thing = reading.thing or reading.guess
+        for spelling in (normalize(name), *(thing.names if thing else ())):
+            if spelling in self.card.common_rooms:
+                return self.card.common_rooms[spelling]
         return tuple(room for room in thing.rooms if room in self.card.room_types) if thing else ()
 
 

@@ -13,7 +13,7 @@ from roomgraph.geometry.boxes import Boxes
 from roomgraph.models.card import NETWORK, Card
 from roomgraph.models.features import geometry
 from roomgraph.models.session import Network, open_network
-from roomgraph.vocabulary.labels import normalize
+from roomgraph.vocabulary.labels import normalize_without_marks
 from roomgraph.vocabulary.vocabulary import Vocabulary
 from roomgraph.vocabulary.word_vectors import WordVectors
 
@@ -36,7 +36,7 @@ class LabelEncoder:
     """Labels as a network takes them: word vectors, or for the paper's networks, numbers."""
 
     def __init__(self, card: Card, words: WordVectors) -> None:
-        self.words = words
+        self.words = words if card.keeps_marks else WordVectors(words.path, normalize_without_marks)
         self.numbers = {label: number for number, label in enumerate(card.vocabulary or (), 1)}
         self.own = frozenset(card.vocabulary or card.own_labels)
         self.understands = lru_cache(maxsize=16_384)(self._understands)
@@ -44,10 +44,14 @@ class LabelEncoder:
     def __call__(self, labels: Sequence[str]) -> np.ndarray:
         if not self.numbers:
             return self.words.encode(labels)
-        return np.array([[self.numbers.get(normalize(label), 0)] for label in labels], np.float32)
+        return np.array([[self.numbers.get(self.words.plain(label), 0)] for label in labels], np.float32)
+
+    def has_learned(self, label: str) -> bool:
+        """Whether it is one of the model's own words."""
+        return self.words.plain(label) in self.own
 
     def _understands(self, label: str) -> bool:
-        return (not self.numbers and self.words.read(label).understood) or normalize(label) in self.own
+        return (not self.numbers and self.words.read(label).understood) or self.has_learned(label)
 
 
 class RoomNetwork:

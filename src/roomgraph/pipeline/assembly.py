@@ -16,6 +16,7 @@ from roomgraph.pipeline.spaces import Space
 
 LEAST_ALTERNATIVE = 0.1
 MOST_ALTERNATIVES = 3
+MOST_LISTED = 20
 
 
 def assemble(
@@ -42,7 +43,10 @@ def assemble(
             for o in members:
                 parent_of[o.id] = region_id
     holder_of = {held: holder for own in holders for held, holder in own.items()}
-    leaves, structure, unknown = _leaves(objects, parent_of, holder_of, model)
+    leaves, structure = _leaves(objects, parent_of, holder_of, model)
+    unknown, remarks = _unknown_labels(objects, spaces, ids, model)
+    if not leaves:
+        remarks.append("there is only structure, so there are no regions")
     return GraphData(
         id=scene.id,
         model=model.record,
@@ -53,8 +57,8 @@ def assemble(
         objects=tuple(leaves),
         structure=tuple(structure),
         skipped=tuple(skipped),
-        unknown_labels=tuple(sorted(unknown)),
-        notes=scene.notes if leaves else (*scene.notes, "there is only structure, so there are no regions"),
+        unknown_labels=tuple(unknown),
+        notes=(*scene.notes, *remarks),
     )
 
 
@@ -84,29 +88,48 @@ def _room(space: Space, id: Id, types: Sequence[tuple[str, float]], connections:
 
 def _leaves(
     objects: Objects, parent_of: Mapping[Id, Id], holder_of: Mapping[Id, Id], model: Model
-) -> tuple[list[Object], list[Structure], set[str]]:
-    """The objects, the structure, and the labels that the model could make nothing of."""
-    leaves, structure, unknown = [], [], set()
-    understands = model.room_network.labels.understands
+) -> tuple[list[Object], list[Structure]]:
+    leaves, structure = [], []
     for o, reading in zip(objects.items, objects.readings, strict=True):
         box = o.id, o.label, o.center, o.size, o.yaw, o.centroid, o.score, o.trace
         if reading.kind != "object":
             structure.append(Structure(*box, parent_of.get(o.id), reading.kind))
             continue
-        thing = reading.thing
+        thing = reading.thing or reading.guess
         leaves.append(
             Object(
                 *box,
-                thing=thing.names[0] if thing else None,
+                thing=reading.thing.names[0] if reading.thing else None,
                 region=str(parent_of[o.id]),
                 holder=holder_of.get(o.id),
                 affordances=thing.affordances if thing else (),
                 common_rooms=model.common_rooms(reading.name),
             )
         )
-        if not understands(reading.name):
-            unknown.add(o.label)
-    return leaves, structure, unknown
+    return leaves, structure
+
+
+def _unknown_labels(
+    objects: Objects, spaces: Sequence[Space], ids: Sequence[Id], model: Model
+) -> tuple[list[str], list[str]]:
+    """The labels that the model doesn't know, with notes on the guesses, and on the rooms left in doubt."""
+    network = model.room_network
+    triples = zip(objects.items, objects.readings, objects.known_to(network), strict=True)
+    unknown = {o.label: r.guess for o, r, is_known in triples if r.kind == "object" and not is_known}
+    if not unknown:
+        return [], []
+    notes = []
+    guesses = sorted(f'"{label}" may be {guess.names[0]}' for label, guess in unknown.items() if guess)
+    if guesses:
+        notes.append(f"doubtful labels: {', '.join(guesses[:MOST_LISTED])}")
+    pairs = zip(ids, spaces, strict=True)
+    in_doubt = [str(id) for id, space in pairs if space.objects.are_mostly_unknown(space.objects.known_to(network))]
+    if in_doubt:
+        notes.append(
+            f"most labels in {', '.join(in_doubt[:MOST_LISTED])} are not understood, so the room's type is in doubt: "
+            'say what they are in a table for `labels=`, such as {"Cube.001": "sofa"}'
+        )
+    return sorted(unknown), notes
 
 
 def _rounded(confidence: float) -> float:

@@ -20,14 +20,14 @@ def build_graph(scene: SceneData, model: Model, config: Config) -> GraphData:
 
     An update can therefore run them again on just the rooms that changed.
     """
-    objects, skipped = select_objects(scene, model.vocabulary, config.min_score)
+    objects, skipped = select_objects(scene, model.vocabulary, config.min_score, model.card)
     check_any(objects, skipped)
     overview = check_frame(scene, objects, model, config.frame)
     floors = split_floors(objects)
     spaces, gaps = find_rooms(floors, scene.rooms, overview.several_rooms, model, config)
     levels = number_floors(spaces, config.storeys)
     passages = find_passages(floors, spaces, gaps, levels, config)
-    regions = [find_regions(space.objects, model, config.regions, overview.prediction_for(space)) for space in spaces]
+    regions = [find_regions(space, model, config.regions, overview.prediction_for(space)) for space in spaces]
     holders = [find_holders(space.objects, config.holders) for space in spaces]
     ids = room_ids(spaces)
     return assemble(scene, model, objects, skipped, spaces, ids, passages, regions, holders)

@@ -21,16 +21,23 @@ class FrameConfig(NamedTuple):
     """and a slope across the floor would move them by less than this."""
     plainly_sized: float = 1.7
     """Nor for its scale, if a typical box is within this factor of its usual size."""
-    wrong_size: float = 0.62
+    wrong_size: float = 0.58
     """The logarithm of the factor past which the scale is wrong, when the evidence is ample."""
+    least_off: float = 1.45
+    """Four in five boxes must also be off by this factor."""
     wrong_rise: float = 2.6
     """With centres only, the factor past which it is wrong."""
-    on_its_side: float = 4.7
+    on_its_side: float = 3.9
+    few_kinds: float = 6
+    """Over the number of different things, this is added to that margin."""
+    most_from_network: float = 3.8
+    """So the network alone refuses nothing."""
     upside_down: float = 1.9
     handicap: float = 1.2
     """The misfit upside down counts this many times, so that a room which fits badly both ways stays as it is."""
-    leaning: float = 2.6
-    lean_range: tuple[float, float] = (4, 50)
+    leaning: float = 2.4
+    lean_handicap: float = 1.1
+    lean_range: tuple[float, float] = (7, 42)
     """In degrees."""
     least_weight: float = 8
     """The weight of evidence that it takes to tell a lean."""
@@ -70,6 +77,12 @@ class RegionConfig(NamedTuple):
     """Groups of objects join while their members more likely than not share a region."""
     type_belief: tuple[float, ...] = (0.1, 0.45, 0.9)
     """How far a room's type is believed with no, one and two understood objects, which training seldom shows."""
+    mostly_unknown_belief: float = 0.55
+    """The same, in a room where most labels are not understood."""
+    name_weight: float = 20
+    """How many times likelier a type is for the room's name saying so,"""
+    name_floor: float = 0.05
+    """once this is added to its chance, so that a name can speak for a room that shows nothing."""
     unknown_region_belief: float = 0.45
     """How far a region is believed in which no label is understood."""
 

@@ -31,7 +31,7 @@ MOST_IN_A_STAIRWELL = 60
 def check_frame(scene: SceneData, objects: Objects, model: Model, config: FrameConfig) -> Overview:
     """What the user has stated is not checked. Gives the network's first look, which later stages use too."""
     network = model.network_for("scene check")
-    overview = overview_of(objects.boxes, network)
+    overview = overview_of(objects.shown_to(network.card), network)
     known = [(row, reading.usual) for row, reading in enumerate(objects.readings) if reading.usual]
     if (scene.up_known and scene.units_known) or _is_plainly_right(objects, known, overview, config):
         return overview
@@ -44,7 +44,7 @@ def check_frame(scene: SceneData, objects: Objects, model: Model, config: FrameC
             rough_scale = evidence.rough_scale()
             if scene.units_known or abs(math.log(rough_scale)) < config.wrong_size:
                 rough_scale = 1
-            up = _fitting_axis(evidence, rough_scale, objects.boxes, network, overview.tipped, config)
+            up = _fitting_axis(evidence, rough_scale, objects.shown_to(network.card), network, overview.tipped, config)
             up = up if _is_stairwell(objects) else _levelled(evidence, up, rough_scale, config)
         if not scene.units_known:
             scale = _fitting_scale(evidence, up, config)
@@ -81,9 +81,11 @@ def _is_plainly_right(
 
 def _fitting_scale(evidence: FrameEvidence, up: np.ndarray, config: FrameConfig) -> float:
     """The unit's length in metres, or exactly 1 if nothing clearly speaks against that."""
-    ratio, weight = evidence.size_ratio(up)
-    if weight:
-        return 1 / ratio if abs(math.log(ratio)) - weight**-0.5 > config.wrong_size else 1
+    if evidence.has_size.any():
+        low, ratio, high = evidence.size_ratios(up)
+        # A warehouse has large shelves and lamps, but a desk of the usual size.
+        all_agree = low > config.least_off or high < 1 / config.least_off
+        return 1 / ratio if all_agree and abs(math.log(ratio)) - evidence.kinds**-0.5 > config.wrong_size else 1
     ratio = evidence.rise_ratio(up)
     return 1 / ratio if ratio > config.wrong_rise else 1  # a small one may as well come from mixed-up floors
 
@@ -99,7 +101,8 @@ def _fitting_axis(
     if tipped > config.plainly_upright or misfit[sideways] < misfit[axis]:
         # The network knows what stands beside what, which the heights alone don't. It can't tell up from down.
         odds = {way: _odds_of_tipped(boxes, UP_TURNS[way] * scale, network) for way in (axis, sideways)}
-        if misfit[axis] - misfit[sideways] + (odds[axis] - odds[sideways]) / 2 > config.on_its_side:
+        by_network = min((odds[axis] - odds[sideways]) / 2, config.most_from_network)
+        if misfit[axis] - misfit[sideways] + by_network > config.on_its_side + config.few_kinds / evidence.kinds:
             axis = sideways
     return Z if axis == "z" else UP_TURNS[axis][2]
 
@@ -110,7 +113,7 @@ def _levelled(evidence: FrameEvidence, axis: np.ndarray, scale: float, config: F
         return axis
     up = evidence.level_up(axis, scale)
     least, most = config.lean_range
-    gain = evidence.height_misfit(axis, scale) - evidence.height_misfit(up, scale)
+    gain = evidence.height_misfit(axis, scale) - config.lean_handicap * evidence.height_misfit(up, scale)
     if not least < _degrees_between(up, axis) < most or gain <= config.leaning:
         return axis
     close_up = evidence.close_up()  # rooms that step up a hill are each level

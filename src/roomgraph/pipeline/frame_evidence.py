@@ -17,6 +17,7 @@ SCAN_NOISE, FOOT_NOISE = 0.15, 0.12
 ON_THE_FLOOR = 0.08
 LOWEST_TO_MEASURE = 0.3
 """In metres. The heights of flatter things say more about the scanner than about the scale."""
+REPEATS = -0.65
 SETTLED = 0.004  # a slope of a quarter of a degree
 USUAL_GAP = 0.7
 STEADY, CLEAR_RISE, FEWEST_RISES = 0.25, 0.5, 8
@@ -39,14 +40,15 @@ class FrameEvidence:
         self.diagonal, self.height, self.usual_center, self.spread = np.array(usual).T
         self.has_size = boxes.size.any(1) & np.ptp(boxes.size, axis=0).any()  # one size for all is a placeholder
         self.is_measured = self.has_size & (self.diagonal > 0)
-        # Ten chairs tell less than ten different things, so each of n alike weighs 1/√n.
+        # Ten chairs tell less than ten different things, so each of n alike weighs n^REPEATS.
         _, kind, alike = np.unique(self.diagonal + 1000 * self.usual_center, return_inverse=True, return_counts=True)
-        self.weight = alike[kind] ** -0.5
+        self.kinds = len(alike)
+        self.weight = alike[kind] ** REPEATS
         is_few = len(boxes) <= 2 * patch_objects
         count = min(PATCHES, len(boxes) * 4 // patch_objects)
         self.patches = np.arange(len(boxes))[None] if is_few else patches(self.center, count, patch_objects)
         overlap = max(self.patches.size / len(boxes), 1)
-        self.patch_weight = np.array([np.bincount(own)[own] ** -0.5 for own in kind[self.patches]]) / overlap
+        self.patch_weight = np.array([np.bincount(own)[own] ** REPEATS for own in kind[self.patches]]) / overlap
         self.total_weight = float(self.patch_weight.sum())
 
     def close_up(self) -> "FrameEvidence":
@@ -61,8 +63,8 @@ class FrameEvidence:
         gap = typical_gap(self.center)
         return USUAL_GAP / gap if gap > 5 * USUAL_GAP else 1
 
-    def size_ratio(self, up: np.ndarray) -> tuple[float, float]:
-        """How many times its usual size a typical box is, and the weight of the evidence, which may be 0.
+    def size_ratios(self, up: np.ndarray) -> list[float]:
+        """How many times its usual size a small, a typical and a large box is.
 
         Heights count beside diagonals, since a loose box doesn't stretch them.
         """
@@ -71,9 +73,8 @@ class FrameEvidence:
         ratios = np.append(diagonals, self._extent(up)[by_height] / self.height[by_height])
         weights = np.append(self.weight[by_diagonal], self.weight[by_height])
         if not len(ratios):
-            return 1, 0
-        median = np.quantile(ratios, 0.5, weights=weights, method="inverted_cdf")
-        return max(float(median), 1e-9), float(weights.sum())
+            return [1, 1, 1]
+        return np.quantile(ratios.clip(1e-9), [0.2, 0.5, 0.8], weights=weights, method="inverted_cdf").tolist()
 
     def rise_ratio(self, up: np.ndarray) -> float:
         """The same from centres: how many times the usual rise from a low thing to a high neighbour there is."""

@@ -17,8 +17,9 @@ from roomgraph.pipeline.spaces import Floor, Gap, Space
 
 GAP_HEIGHT = 1.0
 """In metres: how far above the floor the middle of a gap in a wall is."""
-CROWD, PROBES = 12, 16
-"""Where a sample of doors each touch more rooms than this, given rooms overlap, and a door tries only the nearest."""
+FAR = 1e6
+CROWD, PROBES = 16, 16
+"""Where a sample of doors each touch more rooms than this, as in a tower, a door tries only the nearest."""
 
 
 class Doorway(NamedTuple):
@@ -51,11 +52,7 @@ def find_passages(
     ends = np.array([doorway.ends for doorway in doorways])
     middles = shapely.points(ends.mean(1))
 
-    pairs = [
-        _candidates(doors, rooms, middles, outlines, config.passages)
-        for doors, rooms in _by_storey(doorways, spaces, levels, config)
-    ]
-    door, room = np.concatenate(pairs, axis=1)
+    door, room = _candidates(middles, outlines, *_storeys(doorways, spaces, levels, config), config.passages)
     is_near = shapely.distance(middles[door], outlines[room]) <= reach[room]
     door, room = door[is_near], room[is_near]
 
@@ -69,30 +66,32 @@ def find_passages(
     return links
 
 
-def _by_storey(
+def _storeys(
     doorways: Sequence[Doorway], spaces: Sequence[Space], levels: np.ndarray, config: Config
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The rows of each storey's doorways and spaces. The source states the floors of all of them, or of none."""
-    if doorways[0].floor is None:
-        of_door = storey_of(np.array([doorway.position[2] for doorway in doorways]), levels, 0)
-        of_room = storey_of(np.array([space.floor_height() or 0 for space in spaces]), levels, config.storeys.sunken)
-    else:
-        of_door, of_room = np.array([doorway.floor for doorway in doorways]), np.array([s.floor for s in spaces])
-    for doors in groups(of_door):
-        yield doors, np.flatnonzero(of_room == of_door[doors[0]])
+) -> tuple[np.ndarray, np.ndarray]:
+    """That of each doorway, and of each space. The source states the floors of all of them, or of none."""
+    if doorways[0].floor is not None:
+        return np.array([doorway.floor for doorway in doorways]), np.array([space.floor for space in spaces])
+    of_door = storey_of(np.array([doorway.position[2] for doorway in doorways]), levels, 0)
+    return of_door, storey_of(np.array([space.floor_height() or 0 for space in spaces]), levels, config.storeys.sunken)
 
 
 def _candidates(
-    doors: np.ndarray, rooms: np.ndarray, middles: np.ndarray, outlines: np.ndarray, config: PassageConfig
-) -> np.ndarray:
-    """(2, pairs): each of these doors with each of these rooms that may be within its reach."""
-    rooms = rooms[~shapely.is_missing(outlines[rooms])]
-    tree, probes = shapely.STRtree(outlines[rooms]), middles[doors[sample(len(doors), PROBES)]]
+    middles: np.ndarray, outlines: np.ndarray, door_storey: np.ndarray, room_storey: np.ndarray, config: PassageConfig
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of each pair of a doorway and a room of its storey that may be within its reach."""
+    tree, probes = shapely.STRtree(outlines), middles[sample(len(middles), PROBES)]
     if tree.query(probes, "dwithin", config.open_reach).shape[1] <= CROWD * len(probes):
-        door, room = tree.query(middles[doors], "dwithin", config.open_reach)
-        return np.array([doors[door], rooms[room]])
-    centers, xy = shapely.get_coordinates(shapely.centroid(outlines[rooms])), shapely.get_coordinates(middles[doors])
-    return np.array([np.repeat(doors, CROWD), rooms[nearest(centers, xy, CROWD)].ravel()])
+        door, room = tree.query(middles, "dwithin", config.open_reach)
+    else:
+        placed = np.flatnonzero(~shapely.is_missing(outlines))
+        rooms = np.column_stack(
+            [shapely.get_coordinates(shapely.centroid(outlines[placed])), FAR * room_storey[placed]]
+        )
+        doors = np.column_stack([shapely.get_coordinates(middles), FAR * door_storey])
+        door, room = np.repeat(np.arange(len(doors)), CROWD), placed[nearest(rooms, doors, CROWD)].ravel()
+    is_level = door_storey[door] == room_storey[room]
+    return door[is_level], room[is_level]
 
 
 def _doors(floors: Sequence[Floor]) -> Iterator[Doorway]:

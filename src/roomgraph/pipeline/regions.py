@@ -7,12 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from roomgraph.core import limits
+from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.linkage import link_all_pairs
 from roomgraph.geometry.tiles import tiles
 from roomgraph.models.model import Model
 from roomgraph.models.room_network import MOST_OBJECTS, Prediction, RoomNetwork
 from roomgraph.pipeline.config import RegionConfig
 from roomgraph.pipeline.selection import Objects
+from roomgraph.pipeline.spaces import Space
+from roomgraph.vocabulary.labels import is_vague
+from roomgraph.vocabulary.room_names import room_type_named
 
 
 class Group(NamedTuple):
@@ -29,31 +33,43 @@ class Interpretation(NamedTuple):
     regions: list[Group]
 
 
-def find_regions(
-    objects: Objects, model: Model, config: RegionConfig, checked: Prediction | None = None
-) -> Interpretation:
+def find_regions(space: Space, model: Model, config: RegionConfig, checked: Prediction | None = None) -> Interpretation:
     """`checked` is what the scene check's network said of these very objects, which saves running it again."""
-    if not len(objects):
-        return Interpretation([("other", 0.0)], [])
-    limits.check(len(objects), limits.ROOM_OBJECTS, "objects in a room")
+    limits.check(len(space.objects), limits.ROOM_OBJECTS, "objects in a room")
 
     def run(network: RoomNetwork) -> Interpretation:
-        return interpret(objects, network, config, checked if network is model.network_for("scene check") else None)
+        if not len(space.objects):
+            return Interpretation([("other", 0.0)], [])
+        is_checked = network is model.network_for("scene check")
+        return interpret(space.objects, network, config, checked if is_checked else None)
 
     for_types, for_regions = model.network_for("room types"), model.network_for("regions")
-    if for_types is for_regions:
-        return run(for_types)
-    return Interpretation(run(for_types).types, run(for_regions).regions)
+    types, regions = run(for_types)
+    if for_regions is not for_types:
+        regions = run(for_regions).regions
+    named = room_type_named(space.stated.name or str(space.stated.id)) if space.stated else None
+    if named and named in for_types.card.room_types and for_types.card.reads_things:
+        types = _with_name(types, named, config)
+    return Interpretation(types, regions)
+
+
+def _with_name(types: list[tuple[str, float]], named: str, config: RegionConfig) -> list[tuple[str, float]]:
+    """The chances, given that the room's name says this type. What the network didn't believe in stays as doubt."""
+    chances = dict(types)
+    doubt = max(1 - sum(chances.values()), 0) * config.name_floor * 2
+    chances[named] = (chances.get(named, 0) + config.name_floor) * config.name_weight
+    total = sum(chances.values()) + doubt
+    return sorted(((name, chance / total) for name, chance in chances.items()), key=lambda pair: -pair[1])
 
 
 def interpret(
     objects: Objects, network: RoomNetwork, config: RegionConfig, prediction: Prediction | None = None
 ) -> Interpretation:
     """What one network says of a room. Pass its `prediction` for these objects if that is already known."""
-    card, understands = network.card, network.labels.understands
+    card, boxes = network.card, objects.shown_to(network.card)
     is_object = [reading.kind == "object" for reading in objects.readings]
-    is_understood = [reading.kind == "object" and understands(reading.name) for reading in objects.readings]
-    pieces = [(range(len(objects)), prediction)] if prediction else _predict_in_pieces(objects, is_object, network)
+    is_known = objects.known_to(network)
+    pieces = [(range(len(objects)), prediction)] if prediction else _predict_in_pieces(boxes, is_object, network)
 
     type_chances, regions = np.zeros(max(len(card.room_types), 1)), []
     for rows, piece in pieces:
@@ -63,24 +79,26 @@ def interpret(
         groups = link_all_pairs(piece.same_region, [is_object[row] for row in rows], config.link_cut)
         for members, (affordance, confidence) in zip(groups, _votes(piece.affordance, groups), strict=True):
             member_rows = [rows[member] for member in members]
-            if not any(map(is_understood.__getitem__, member_rows)):
+            if not any(is_known[row] or is_vague(objects.items[row].label) for row in member_rows):
                 confidence *= config.unknown_region_belief
             regions.append(Group(card.affordances[affordance], confidence, member_rows))
 
-    evidence = sum(is_understood)
+    evidence = sum(is_known)
     belief = config.type_belief[evidence] if evidence < len(config.type_belief) else 1
+    if card.reads_things and objects.are_mostly_unknown(is_known):
+        belief = min(belief, config.mostly_unknown_belief)
     type_chances *= belief / (type_chances.sum() or 1)
     types = zip(card.room_types, type_chances.tolist(), strict=False)
     return Interpretation(sorted(types, key=lambda pair: -pair[1]), regions)
 
 
 def _predict_in_pieces(
-    objects: Objects, is_object: list[bool], network: RoomNetwork
+    boxes: Boxes, is_object: list[bool], network: RoomNetwork
 ) -> Iterator[tuple[Sequence[int], Prediction]]:
-    shown = np.arange(len(objects)) if network.card.reads_structure else np.flatnonzero(is_object)
+    shown = np.arange(len(boxes)) if network.card.reads_structure else np.flatnonzero(is_object)
     if len(shown):
-        for tile in tiles(objects.boxes.center[shown], MOST_OBJECTS):
-            yield shown[tile].tolist(), network(objects.boxes[shown[tile]])
+        for tile in tiles(boxes.center[shown], MOST_OBJECTS):
+            yield shown[tile].tolist(), network(boxes[shown[tile]])
 
 
 def _votes(chances: np.ndarray, groups: list[list[int]]) -> list[tuple[int, float]]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,10 @@ from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.scene import SceneData, SceneObject, Skipped, id_order
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.walls import Walls
+from roomgraph.models.card import Card
+from roomgraph.models.room_network import RoomNetwork
 from roomgraph.pipeline.config import MIN_SCORE
+from roomgraph.vocabulary.labels import is_vague, kind_of
 from roomgraph.vocabulary.vocabulary import Reading, Vocabulary
 
 
@@ -36,6 +39,24 @@ class Objects:
     def without_structure(self) -> "Objects":
         return self[np.flatnonzero(~self.is_structure())]
 
+    def shown_to(self, card: Card) -> Boxes:
+        """With the plain names, or with the labels themselves for a network that learned those."""
+        return self.boxes if card.reads_things else replace(self.boxes, labels=[o.label for o in self.items])
+
+    def known_to(self, network: RoomNetwork) -> list[bool]:
+        """Which are objects whose labels the network knows the meaning of."""
+        encoder, pairs = network.labels, zip(self.items, self.readings, strict=True)
+        if not network.card.reads_things:
+            return [reading.kind == "object" and encoder.understands(o.label) for o, reading in pairs]
+        return [bool(r.thing) or (r.kind == "object" and encoder.has_learned(r.name)) for r in self.readings]
+
+    def are_mostly_unknown(self, is_known: Sequence[bool]) -> bool:
+        """A scan's "misc" and "object" say that there is clutter, and don't count while anything else is known."""
+        if all(known or r.kind != "object" for known, r in zip(is_known, self.readings, strict=True)):
+            return False
+        labels = [o.label for o, r in zip(self.items, self.readings, strict=True) if r.kind == "object"]
+        return not any(is_known) or 2 * sum(is_known) < sum(not is_vague(label) for label in labels)
+
     def doors(self) -> list[SceneObject]:
         return [o for o, reading in zip(self.items, self.readings, strict=True) if reading.is_passage]
 
@@ -45,12 +66,17 @@ class Objects:
 
 
 def select_objects(
-    scene: SceneData, vocabulary: Vocabulary, min_score: float = MIN_SCORE
+    scene: SceneData, vocabulary: Vocabulary, min_score: float = MIN_SCORE, card: Card | None = None
 ) -> tuple[Objects, list[Skipped]]:
-    """The objects to use, and the others with the reason."""
+    """The objects to use, and the others with the reason.
+
+    For a network whose `card` says that it learned labels as they are, only a bare "wall" is structure, as it was then.
+    """
     kept, readings, skipped = [], [], list(scene.skipped)
-    for o in sorted(scene.objects, key=lambda o: id_order(o.id)):
-        reading = vocabulary.read(o.read_as or o.label)
+    in_order = sorted(scene.objects, key=lambda o: id_order(o.id))
+    for o, reading in zip(in_order, vocabulary.read_all([o.read_as or o.label for o in in_order]), strict=True):
+        if card and not card.reads_things and reading.kind != kind_of(o.read_as or o.label):
+            reading = reading._replace(name=o.label, kind="object")
         if reading.kind == "unlabelled":
             skipped.append(Skipped(id=o.id, label=o.label, reason="unlabelled", center=o.center))
         elif o.score is not None and o.score < min_score:

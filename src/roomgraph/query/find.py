@@ -1,9 +1,10 @@
 """Finding a thing, seen or not, a room, or a place for a task."""
 
 import re
-from collections import defaultdict
+from collections import ChainMap, defaultdict
+from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from roomgraph.core.classes import room_types
 from roomgraph.core.errors import RoomgraphError
@@ -14,8 +15,10 @@ from roomgraph.core.scene import Id, Vec3
 from roomgraph.models.model import Model
 from roomgraph.query.guesses import Guesser
 from roomgraph.query.tasks import Uses
-from roomgraph.query.wording import content_words, is_task, name_fit, subject
+from roomgraph.query.understanding import subjects
+from roomgraph.query.wording import content_words, is_task, name_fit
 from roomgraph.vocabulary.labels import normalize
+from roomgraph.vocabulary.room_names import room_type_named
 from roomgraph.vocabulary.things import thing_named
 
 THINGLIKE = 0.5
@@ -57,27 +60,57 @@ class Finder:
         self.graph = graph
         self.model = model
         self.words = model.vocabulary.words
-        self.objects_by_label: dict[str, list[Object]] = defaultdict(list)
+        self.objects_by_name: dict[str, list[Object]] = defaultdict(list)
+        self.name_of_label: dict[str, str] = {}
+        self.unknown_names = set[str]()
         for o in graph.objects:
-            self.objects_by_label[normalize(o.label)].append(o)
+            name = self._name_of(o)
+            self.objects_by_name[name or normalize(o.label)].append(o)
+            self.name_of_label.setdefault(normalize(o.label), name or normalize(o.label))
+            if not name:
+                self.unknown_names.add(normalize(o.label))
         self.rooms_by_type: dict[str, list[Room]] = defaultdict(list)
         for room in graph.rooms:
-            self.rooms_by_type[normalize(room.type)].append(room)
+            called = room.name or str(room.id)
+            own_name = normalize(called) if room.name or room_type_named(called) else ""
+            for name in {normalize(room.type), own_name, room_type_named(room.type) or ""} - {""}:
+                self.rooms_by_type[name].append(room)
+
+    def _name_of(self, o: Object) -> str | None:
+        """The plain English that its label was read as. A graph of version 1 doesn't say, so it is read now."""
+        reading = self.model.vocabulary.read(o.label)
+        if reading.thing and (self.graph.model is None or reading.thing.names[0] == o.thing):
+            return normalize(reading.name)
+        return o.thing
 
     def find(self, query: str, top: int) -> list[Place]:
         """The first reading of the query that gives places decides."""
         if top < 1 or len(query) > LONGEST_QUERY:
             raise RoomgraphError(f"`top=` must be at least 1, and a query at most {LONGEST_QUERY} characters")
-        name = subject(query, self.objects_by_label, self.words)
-        if not name or not self.graph.objects:
+        known = ChainMap[str, Any](self.name_of_label, self.rooms_by_type)
+        if not self.graph.objects:
             return []
-        if name in self.objects_by_label:
-            return self._thing(name, top)
+        for name, is_sure in subjects(query, known, self.model.vocabulary):
+            places = self._answer(query, name, top)
+            if places and not is_sure:
+                doubt = f"perhaps {name} is meant"
+                return [
+                    structs.replace(p, seen=False, score=round(p.score / 2, 3), reason=f"{doubt}; {p.reason}")
+                    for p in places
+                ]
+            if places:
+                return places
+        return []
+
+    def _answer(self, query: str, name: str, top: int) -> list[Place]:
+        if name in self.name_of_label:
+            return self._thing(self.name_of_label[name], top)
         places = self._task(name, top) if is_task(query, name) else []
         if places:
             return places
         if name in self.rooms_by_type or name in room_types():
-            return self._rooms(name, top) or self._seen(name, top)
+            is_thing = name in ("toilet", "bed", "bath", "wardrobe")  # which a room may be called too
+            return (self._seen(name, top) if is_thing else []) or self._rooms(name, top) or self._seen(name, top)
         return self._thing_in_room(name, top) or self._thing(name, top) or self._task(name, top)
 
     def _thing(self, name: str, top: int) -> list[Place]:
@@ -95,11 +128,15 @@ class Finder:
         return (seen + self._guessed(name, top, seen))[:top]
 
     def _seen(self, name: str, top: int) -> list[Place]:
-        fits = [(name_fit(name, label, self.words), label) for label in self.objects_by_label]
-        found = [
-            (fit, o) for fit, label in sorted(fits, reverse=True) if fit for o in self.objects_by_label[label][:top]
-        ]
+        fits = sorted(((self._fit(name, own), own) for own in self.objects_by_name), reverse=True)
+        found = [(fit, o) for fit, own in fits if fit for o in self.objects_by_name[own][:top]]
         return [self._place(o, fit, True, f"seen: {o.label}") for fit, o in found[:top]]
+
+    def _fit(self, name: str, own: str) -> float:
+        """A label that was not understood is only found by its own words."""
+        if own in self.unknown_names:
+            return 1.0 if name == own else 0.8 if f" {name} " in f" {own} " and not thing_named(name) else 0
+        return name_fit(name, own, self.words)
 
     def _guessed(self, name: str, top: int, seen: list[Place]) -> list[Place]:
         """The furniture to look on or in. No guess scores more than a place where the thing was seen."""
@@ -153,7 +190,8 @@ class Finder:
 
     @lazy
     def _guesser(self) -> Guesser:
-        return Guesser(self.graph, self.model.search)
+        names = {o.id: name for name, objects in self.objects_by_name.items() for o in objects}
+        return Guesser(self.graph, self.model.search, names)
 
     @lazy
     def _uses(self) -> Uses:

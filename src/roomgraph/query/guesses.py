@@ -1,12 +1,13 @@
 """Where a thing that was not seen is likely to be."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from roomgraph.core.graph import GraphData
 from roomgraph.core.nodes import Object, Room
+from roomgraph.core.scene import Id
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.tiles import tiles
 from roomgraph.models.room_network import MOST_OBJECTS
@@ -27,7 +28,9 @@ class Guess(NamedTuple):
 class Guesser:
     """A graph's rooms and objects as the search model's vectors."""
 
-    def __init__(self, graph: GraphData, model: SearchModel) -> None:
+    def __init__(self, graph: GraphData, model: SearchModel, names: Mapping[Id, str]) -> None:
+        """`names` has each object's plain name."""
+        self.names = names
         self.model = model
         self.objects: list[Object] = []
         rooms, holders, sizes = [], [], []
@@ -38,12 +41,12 @@ class Guesser:
                 holders.append(holder_vectors)
                 sizes.append(len(members))
         self.rooms, self.holders = np.array(rooms), np.concatenate(holders)
-        self.unlikely = np.array([SMALL_PENALTY * is_small(o.label) for o in self.objects])
+        self.unlikely = np.array([SMALL_PENALTY * is_small(names[o.id]) for o in self.objects])
         self.room_of = np.repeat(np.arange(len(sizes)), sizes)
 
     def _vectors(self, room: Room, objects: tuple[Object, ...]) -> Iterator[tuple[list[Object], list[np.ndarray]]]:
         types = type_chances([(room.type, room.confidence), *((a.type, a.confidence) for a in room.alternatives)])
-        boxes = Boxes.of(objects)
+        boxes = Boxes.of(objects, [self.names[o.id] for o in objects])
         for rows in tiles(boxes.center, MOST_OBJECTS):
             yield [objects[row] for row in rows], self.model.place(boxes[rows], types)
 

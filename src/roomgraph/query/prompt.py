@@ -13,7 +13,7 @@ from roomgraph.core.nodes import Object, Region, Room
 from roomgraph.core.scene import Box
 from roomgraph.core.text import one_line
 from roomgraph.query.find import Place
-from roomgraph.query.tree import doubt_mark
+from roomgraph.query.tree import called, doubt_mark
 from roomgraph.query.wording import FILLER
 from roomgraph.vocabulary.labels import normalize
 
@@ -38,7 +38,7 @@ def position_of(o: Box) -> str:
 
 def describe(node: Room | Region | Object) -> str:
     if isinstance(node, Object):
-        return f"{quoted(node.label)} [{quoted(node.id)}]"
+        return f"{quoted(called(node))} [{quoted(node.id)}]"
     doubt = doubt_mark(node)
     if isinstance(node, Region):
         x, y, _ = node.centroid

@@ -6,13 +6,21 @@ from collections.abc import Iterable, Iterator
 from roomgraph.core.graph import GraphData
 from roomgraph.core.nodes import DOUBT, Object, Region, Room
 from roomgraph.core.text import counted, one_line
+from roomgraph.vocabulary.labels import normalize
+from roomgraph.vocabulary.things import thing_named
 
 MOST_LABELS = 20
 
 
+def called(o: Object) -> str:
+    """Its label, with the thing beside it where the label's last words don't say so: "Bett (bed)"."""
+    plain = o.thing is None or thing_named(o.label) or normalize(o.label).endswith(o.thing)
+    return o.label if plain else f"{o.label} ({o.thing})"
+
+
 def tally(objects: Iterable[Object], most: int = 12) -> str:
     """The labels with their counts: "table, chair ×4"."""
-    counts = Counter(o.label for o in objects)
+    counts = Counter(map(called, objects))
     listed = [label if count == 1 else f"{label} ×{count}" for label, count in list(counts.items())[:most]]
     return ", ".join(listed) + (f", and {len(counts) - most} more kinds" if len(counts) > most else "")
 

@@ -36,8 +36,8 @@ def _verbs() -> frozenset[str]:
     )
 
 
-def subject(query: str, labels: Container[str], vectors: WordVectors) -> str:
-    """ "Where is my shampo?" is about shampoo. A label of the graph, or a thing's name, stays as it is."""
+def subject(query: str, labels: Container[str]) -> str:
+    """ "Where is my shampoo?" is about shampoo. A label of the graph, or a thing's name, stays as it is."""
 
     def is_name(words: list[str]) -> bool:
         return " ".join(words) in labels or thing_named(" ".join(words)) is not None
@@ -49,7 +49,7 @@ def subject(query: str, labels: Container[str], vectors: WordVectors) -> str:
             words.pop(0)
         while words and words[-1] in FILLER and not is_name(words):
             words.pop()
-    return " ".join(words if not words or is_name(words) else vectors.read(" ".join(words)).words)
+    return " ".join(words)
 
 
 def is_task(query: str, name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Names for labels that are class numbers."""
+"""The user's table of labels: names for class numbers, and the things that other labels stand for."""
 
 import re
 from collections.abc import Mapping
@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from roomgraph.core import files
+from roomgraph.core import files, limits
 from roomgraph.core.errors import RoomgraphError, blaming, needs_extra
-from roomgraph.core.scene import SceneData
+from roomgraph.core.scene import SceneData, SceneObject
 from roomgraph.core.text import squeezed
 from roomgraph.readers.delimited import possible_headers, rows, rows_under
+from roomgraph.vocabulary.labels import normalize
 
 _NUMBER = re.compile(r"(-?\d+)(\.0*)?")
 _NUMBER_KEYS = ("id", "label", "index", "labelid", "classid", "number", "mpcat40index")
@@ -20,17 +21,32 @@ _NAME_KEYS = ("name", "label", "class", "classname", "labelname", "category", "r
 
 class Names(NamedTuple):
     by_key: dict[str, str]
+    """By class number."""
+    by_name: dict[str, str]
     by_nyu40: dict[str, str]
     """ScanNet's table numbers its classes in two ways, and its files use both."""
 
 
-NO_NAMES = Names({}, {})
+NO_NAMES = Names({}, {}, {})
+_THING_KEYS = ("thing", "readas", "means", "meaning", "english", "translation", "to")
 
 
 def name_of(label: str, names: Mapping[str, str]) -> str:
     """A number that the table lacks has no name."""
     number = _NUMBER.fullmatch(label)
     return names.get(number[1], "") if number and names else label
+
+
+def map_labels(scene: SceneData, by_name: Mapping[str, str]) -> SceneData:
+    """A name with no number in it stands for all its spellings and serials: "cube" for "Cube.001"."""
+    by_words = {normalize(name): thing for name, thing in by_name.items() if not re.search(r"\d", name)}
+    by_label = {name.casefold(): thing for name, thing in by_name.items()}
+
+    def mapped(o: SceneObject) -> SceneObject:
+        thing = by_name.get(o.label) or by_label.get(o.label.strip().casefold()) or by_words.get(normalize(o.label))
+        return structs.replace(o, read_as=thing) if thing else o
+
+    return structs.replace(scene, objects=tuple(map(mapped, scene.objects)))
 
 
 def name_objects(scene: SceneData, names: Mapping[str, str]) -> SceneData:
@@ -63,9 +79,9 @@ def read_names(path: Path) -> Names:
         else:
             entries = _table_entries(text)
         nyu40 = [(entry.get("nyu40id"), entry.get("nyu40class")) for entry in entries if isinstance(entry, dict)]
-        names = Names(_from_entries(entries), _from_entries(nyu40))
-        if not names.by_key:
-            raise RoomgraphError("it has no class numbers with names, such as the rows `id,name` and `5,chair`")
+        names = Names(_from_entries(entries), _meanings(entries), _from_entries(nyu40))
+        if not names.by_key and not names.by_name:
+            raise RoomgraphError("it has no rows such as `5,chair` or `Cube.001,sofa`")
     return names
 
 
@@ -90,13 +106,34 @@ def _data_entries(data: Any) -> list[Any]:
 
 def _table_entries(text: str) -> list[Any]:
     for header in possible_headers(text):
-        if len({squeezed(cell) for cell in header.cells} & {*_NUMBER_KEYS, *_NAME_KEYS}) > 1:
+        if len({squeezed(cell) for cell in header.cells} & {*_NUMBER_KEYS, *_NAME_KEYS, *_THING_KEYS}) > 1:
             return [dict(zip(header.cells, row.cells, strict=False)) for row in rows_under(header, text)]
-    first = next((row for row in possible_headers(text) if _from_entries([row.cells])), None)
+    first = next((row for row in possible_headers(text) if len(list(filter(None, row.cells))) > 1), None)
     table = [row.cells for row in rows(text, first.delimiter)] if first else []
     if any(sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > 1 for cells in table):
         raise RoomgraphError("it has several columns of numbers; head the class numbers `id`, and the names `name`")
     return table
+
+
+def _meanings(entries: list[Any]) -> dict[str, str]:
+    """The entries that are two texts: a label, and what it is."""
+    meanings = {}
+    for entry in entries:
+        if isinstance(entry, dict):
+            fields = {squeezed(str(key)): value for key, value in entry.items()}
+            labels, things = ([fields[key] for key in keys if key in fields] for keys in (_NAME_KEYS, _THING_KEYS))
+            is_pair = len(fields) == 2 and not things  # a header such as `label,class`
+            entry = list(fields.values()) if is_pair else labels[:1] + things[:1]
+        texts = [cell for cell in entry if isinstance(cell, str) and cell and not _NUMBER.fullmatch(cell)]
+        if len(texts) == 2 == len([cell for cell in entry if cell != ""]):
+            limits.check(len(texts[1]), limits.LABEL_CHARACTERS, "characters in a label")
+            meanings[texts[0]] = texts[1]
+    return meanings
+
+
+def names_from(mapping: Mapping[Any, str]) -> Names:
+    pairs = [(str(key), name) for key, name in mapping.items()]
+    return Names({key: name for key, name in pairs if _NUMBER.fullmatch(key)}, _meanings(pairs), {})
 
 
 def _from_entries(entries: list[Any]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from roomgraph.core.errors import unknown_choice
 from roomgraph.core.files import StrPath
 from roomgraph.core.scene import Vec3
 from roomgraph.geometry.frames import UNITS, UP_TURNS, turn_to_z
-from roomgraph.readers.names import NO_NAMES, Names, read_names
+from roomgraph.readers.names import NO_NAMES, Names, names_from, read_names
 
 InputFormat = Literal[
     "3rscan",
@@ -67,10 +67,9 @@ def read_options(
 ) -> Options:
     if format is not None and format.lower() not in get_args(InputFormat):
         raise unknown_choice("format", format, get_args(InputFormat))
-    if isinstance(labels, Mapping):
-        names = Names({str(number): name for number, name in labels.items()}, {})
-    else:
-        names = read_names(Path(labels)) if labels else NO_NAMES
+    names = NO_NAMES
+    if labels:
+        names = names_from(labels) if isinstance(labels, Mapping) else read_names(Path(labels))
     direction, unit = None if up is None else _direction(up), None if units is None else _unit(units)
     return Options(format and format.lower(), names, direction, unit, instance_field, class_field)
 

@@ -4,10 +4,9 @@ import unicodedata
 
 from msgspec import structs
 
-from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.scene import Id, SceneData
 from roomgraph.readers.measures import in_frame, in_usual_measures
-from roomgraph.readers.names import name_objects
+from roomgraph.readers.names import map_labels, name_objects
 from roomgraph.readers.options import Options
 
 MISSING = frozenset(["", "-", "na", "n/a", "#n/a", "nan", "null", "none"])
@@ -15,8 +14,6 @@ NO_ROOM = MISSING | {"-1", "-1.0"}
 
 
 def tidied(scene: SceneData, options: Options) -> SceneData:
-    if not scene.objects:
-        raise RoomgraphError("there are no objects in it")
     scene = in_frame(scene, options)
     if any(o.room is not None or o.floor is not None for o in scene.objects):
         objects = [
@@ -27,7 +24,8 @@ def tidied(scene: SceneData, options: Options) -> SceneData:
             for room in scene.rooms
         ]
         scene = structs.replace(scene, objects=tuple(objects), rooms=tuple(rooms))
-    return name_objects(in_usual_measures(scene), options.names.by_key)
+    scene = name_objects(in_usual_measures(scene), options.names.by_key)
+    return map_labels(scene, options.names.by_name) if options.names.by_name else scene
 
 
 def _name(id: Id | None, nothing: frozenset[str]) -> Id | None:

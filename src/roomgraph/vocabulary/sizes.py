@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from roomgraph.core.tables import read_table
-from roomgraph.vocabulary.things import TABLES
+from roomgraph.vocabulary.labels import TABLES
 
 
 class Usual(NamedTuple):

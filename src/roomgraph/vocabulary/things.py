@@ -1,13 +1,15 @@
 """The table of things: what each is for, and where it is kept. It is model-labelled."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from roomgraph.core.tables import items, read_table
-from roomgraph.vocabulary.labels import normalize
+from roomgraph.vocabulary.labels import TABLES, normalize
 
-TABLES = Path(__file__).with_name("tables")
+PASSAGES = items(
+    "door, sliding door, folding door, front door, glass door, garage door, attic door, doorway, archway, doorframe"
+)
 
 
 class Thing(NamedTuple):
@@ -45,9 +47,9 @@ def aliases() -> dict[str, str]:
     return {alias: name for name, others in read_table(TABLES / "aliases.txt") for alias in items(others)}
 
 
-def usual_name(label: str) -> str:
-    """The label in plain words, or the name of which it is an alias: "Telly" is "tv"."""
-    name = normalize(label)
+def usual_name(label: str, plain: Callable[[str], str] = normalize) -> str:
+    """The label in `plain` words, or the name of which it is an alias: "Telly" is "tv"."""
+    name = plain(label)
     return next((aliases()[form] for form in (name, *singulars(name)) if form in aliases()), name)
 
 
@@ -59,6 +61,12 @@ def forms(name: str) -> tuple[str, ...]:
 @lru_cache(maxsize=16_384)
 def thing_named(label: str) -> Thing | None:
     return next((all_things()[form] for form in forms(usual_name(label)) if form in all_things()), None)
+
+
+def is_passage(name: str) -> bool:
+    """Whether it is a thing through which one can walk into another room."""
+    thing = thing_named(name)
+    return thing is not None and thing.names[0] in PASSAGES
 
 
 def is_small(label: str) -> bool:

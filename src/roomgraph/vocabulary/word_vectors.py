@@ -1,7 +1,7 @@
 """Vectors for any label text, from a table of word vectors."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from string import ascii_lowercase
@@ -13,6 +13,7 @@ from safetensors.numpy import load_file
 
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.forking import no_fork
+from roomgraph.vocabulary.labels import normalize
 from roomgraph.vocabulary.things import singulars, usual_name
 
 WORD_WIDTH = 128
@@ -35,7 +36,8 @@ class Phrase(NamedTuple):
 class WordVectors:
     """Words in order of use: the first `household` of them name things, and only those are offered as corrections."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, plain: Callable[[str], str] = normalize) -> None:
+        self.path, self.plain = path, plain
         try:
             tensors = load_file(path)
             self.words = tensors["words"].tobytes().decode().split("\n")
@@ -45,6 +47,12 @@ class WordVectors:
             raise RoomgraphError(f"{path.name} is damaged") from None
         self.rows = dict(zip(self.words, range(len(self.words)), strict=True))
         self.read = lru_cache(maxsize=16_384)(self._read)
+
+    def has(self, word: str) -> bool:
+        return any(form in self.rows for form in (word, *singulars(word)))
+
+    def is_household(self, word: str) -> bool:
+        return any(self.rows.get(form, self.household) < self.household for form in (word, *singulars(word)))
 
     def encode(self, labels: Iterable[str]) -> np.ndarray:
         """(labels, LABEL_WIDTH)."""
@@ -57,7 +65,9 @@ class WordVectors:
     def _read(self, label: str) -> Phrase:
         # Capitals are a last resort for finding the words, so that "ArmChair" and "ARMCHAIR" read alike.
         for spelling in (label.casefold(), label):
-            words = tuple(part for word in usual_name(spelling).split() for part in self._mend(word)) or ("",)
+            words = tuple(part for word in usual_name(spelling, self.plain).split() for part in self._mend(word)) or (
+                "",
+            )
             if all(word in self.rows for word in words):
                 break
         known = np.array([word in self.rows for word in words])

@@ -14,6 +14,7 @@ from roomgraph.readers.names import name_of
 from roomgraph.readers.options import NO_OPTIONS, Options
 from roomgraph.readers.points.wall_lines import wall_traces
 from roomgraph.vocabulary.labels import kind_of
+from roomgraph.vocabulary.vocabulary import names_a_wall
 
 CLEAR = 0.7  # the share of an instance's points that makes a class its own
 LEAST_SHARE, FEWEST_POINTS = 0.03, 20  # of a further class in an instance, to be an object of its own
@@ -141,7 +142,9 @@ def reduce(axes: Sequence[np.ndarray], instances: Coded, labels: Sequence[str], 
             np.maximum.at(high[i], codes, values)
             total[i] += np.bincount(codes, values, count)
     is_object = (members > 0) & [not (isinstance(value, int) and value < 0) for value in instances.values]
-    is_wall = is_object & np.array([kind_of(label) == "wall" for label in labels], bool)
+    mapped = options.names.by_name
+    walls = {label for label in set(labels) if names_a_wall(mapped.get(label, label))}
+    is_wall = is_object & np.array([label in walls for label in labels], bool)
     traces = wall_traces(axes, instances.codes, is_wall, turn * (options.unit or 1))
     center, size, centroid = (low + high).T / 2, (high - low).T, (total / np.maximum(members, 1)).T
     objects = (

@@ -15,7 +15,7 @@ Predictor = Callable[[SceneData], Answer]
 
 def from_network(network: RoomNetwork) -> Predictor:
     def predict(scene: SceneData) -> Answer:
-        objects, _ = select_objects(scene, network.vocabulary)
+        objects, _ = select_objects(scene, network.vocabulary, card=network.card)
         if not len(objects):
             return Answer()
         types, groups = interpret(objects, network, RegionConfig())

@@ -7,9 +7,10 @@ from msgspec import structs
 
 from roomgraph.core.classes import areas, room_types, standard_types
 from roomgraph.models.card import Card
+from roomgraph.pipeline.selection import select_objects
 from roomgraph.research.datasets.labelled import LabelledRoom
 from roomgraph.research.training.recipe import Recipe
-from roomgraph.vocabulary.labels import kind_of, normalize
+from roomgraph.vocabulary.labels import is_vague, kind_of, normalize, normalize_without_marks
 from roomgraph.vocabulary.things import all_things
 from roomgraph.vocabulary.vocabulary import Vocabulary
 
@@ -22,13 +23,16 @@ def card_for(rooms: Sequence[LabelledRoom], recipe: Recipe, vocabulary: Vocabula
     named = {room.truth.room_type for room in rooms}
     types = {name for name in named if name and not _types_among(name, base.room_types)}
     affordances = {region.affordance for room in rooms for region in room.truth.regions} - set(base.affordances)
+    is_default = recipe.network == "default"  # the paper's networks number the labels as they are
     labels = sorted({normalize(o.label) for room in rooms for o in room.scene.objects})
     if recipe.network == "tbhsu-text":  # a frozen encoder can also give vectors for labels that training lacks
         labels = sorted({*labels, *all_things()})
-    is_default = recipe.network == "default"
-    own = [
-        label for label in labels if is_default and not recipe.general and not vocabulary.words.read(label).understood
-    ]
+    readings = [reading for room in rooms for reading in select_objects(room.scene, vocabulary)[0].readings]
+    unknown = {normalize(r.name) for r in readings if r.kind == "object" and not r.thing and not is_vague(r.name)}
+    if not base.reads_things:
+        plain = normalize if base.keeps_marks else normalize_without_marks
+        unknown = {plain(o.label) for room in rooms for o in room.scene.objects}
+    own = unknown if is_default and not recipe.general else set()
     all_types = (*base.room_types, *sorted(types))
     return Card(
         room_types=all_types,
@@ -36,6 +40,8 @@ def card_for(rooms: Sequence[LabelledRoom], recipe: Recipe, vocabulary: Vocabula
         vocabulary=None if is_default else tuple(labels),
         own_labels=tuple(sorted({*base.own_labels, *own})),
         reads_structure=is_default or not affordances,  # the paper's region task leaves structure out
+        reads_things=is_default and base.reads_things,
+        keeps_marks=base.keeps_marks,
         checks_scenes=recipe.general,
         borrows_from=base.borrows_from,
         recipe=structs.asdict(recipe),

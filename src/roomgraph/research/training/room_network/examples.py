@@ -33,7 +33,7 @@ class Example:
 
     @classmethod
     def of(cls, room: LabelledRoom, card: Card, vocabulary: Vocabulary) -> "Example":
-        selected, _ = select_objects(room.scene, vocabulary)
+        selected, _ = select_objects(room.scene, vocabulary, card=card)
         selected = selected if card.reads_structure else selected.without_structure()
         objects = selected.items
         numbers = {
@@ -50,7 +50,7 @@ class Example:
         coarse = [o.label if c.startswith(("other", "void")) else c for o, c in zip(objects, coarse, strict=True)]
         marked = np.array([t in types for t in card.room_types] or [False], np.float32)
         several = UNKNOWN if "studio" in types else 0  # a scanned apartment may well have a bathroom
-        return cls(selected.boxes, np.array(coarse, object), affordance, region, marked, several_rooms=several)
+        return cls(selected.shown_to(card), np.array(coarse, object), affordance, region, marked, several_rooms=several)
 
     def __len__(self) -> int:
         return len(self.boxes)

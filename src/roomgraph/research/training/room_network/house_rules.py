@@ -11,6 +11,7 @@ from torch import Tensor
 from roomgraph.core.classes import standard_types
 from roomgraph.models.card import Card
 from roomgraph.models.room_network import RoomNetwork
+from roomgraph.pipeline.selection import select_objects
 from roomgraph.research.datasets.labelled import LabelledRoom
 from roomgraph.research.evaluation.predictors import from_network
 from roomgraph.vocabulary.labels import normalize
@@ -40,7 +41,8 @@ def house_rules(network: RoomNetwork, rooms: Sequence[LabelledRoom], card: Card,
     seen: dict[str, list[Sighting]] = defaultdict(list)
     types: dict[str, list[bool]] = defaultdict(list)
     for room in rooms:
-        answer, labels = predict(room.scene), {o.id: normalize(o.label) for o in room.scene.objects}
+        answer, (objects, _) = predict(room.scene), select_objects(room.scene, network.vocabulary)
+        labels = {o.id: normalize(name) for o, name in zip(objects.items, objects.shown_to(card).labels, strict=True)}
         said = {id: region.affordance for region in answer.regions for id in region.objects}
         for region in room.truth.regions:
             kinds = {id: _names(labels[id])[0] for id in region.objects if id in said}
