@@ -21,26 +21,8 @@ from roomgraph.research.evaluation.hidden_things import hunts, score_search
 from roomgraph.research.evaluation.metrics import evaluate
 from roomgraph.research.evaluation.predictors import from_network
 from roomgraph.vocabulary.labels import kind_of, normalize
-from roomgraph.vocabulary.things import aliases, all_things, forms, thing_named
+from roomgraph.vocabulary.things import all_things, forms, thing_named
 from roomgraph.vocabulary.vocabulary import Vocabulary
-
-# Model-labelled. Any that turns out to be in a training room or in the table of things is not used.
-OTHER_WORDS = dict(
-    pair.split(": ")
-    for pair in """chair: side chair, door: entry door, picture: framed print, lamp: luminaire, cabinet: cupboard unit,
-    table: tabletop, box: packing case, book: paperback, shelf: shelving board, mirror: looking glass, towel: towelling,
-    window: glazing, bed: bedstead, sink: washbowl, toilet: water closet, pillow: head cushion, plant: shrub,
-    painting: oil portrait, desk: study table, couch: davenport, sofa: chesterfield, trash can: refuse container,
-    curtain: drapery, tv: telly, armchair: fireside chair, clothes: garments, nightstand: bedside stand, bag: satchel,
-    kitchen cabinet: kitchen unit, monitor: lcd display, rug: floor covering, refrigerator: icebox, bottle: flagon,
-    wardrobe: clothes cupboard, dresser: tallboy, stool: tabouret, bathtub: soaking tub, radiator: heating unit,
-    toilet paper: bathroom tissue, cushion: seat pad, vase: flower holder, shoe: footwear, toy: plaything,
-    basket: wicker bin, coffee table: cocktail table, office chair: ergonomic chair, bookshelf: book stand,
-    light: illumination, stove: cooking range, shower: shower enclosure, whiteboard: marker board, tap: spigot,
-    blanket: coverlet, bench: long seat, microwave: microwave cooker, backpack: knapsack""".replace("\n   ", "").split(
-        ", "
-    )
-)
 
 data, parts = Path(sys.argv[1]), sys.argv[2:] or ["labels"]
 names = ["3rscan", "hm3d", "ithor", "matterport3d", "procthor", "scannet", "virtualhome"]
@@ -68,9 +50,7 @@ def relabelled(room, rename):
 
 
 def labels():
-    aliases().clear()  # it has many of these synonyms; the question is what happens to words in no table
     seen = {normalize(o.label) for rooms in train for room in rooms for o in room.scene.objects} | set(all_things())
-    synonyms = {label: other for label, other in OTHER_WORDS.items() if other not in seen}
     rng = random.Random(0)
 
     def typo(label):
@@ -82,12 +62,8 @@ def labels():
                 return slip
         return label
 
-    objects = [o for room in validation for o in room.scene.objects if kind_of(o.label) == "object"]
-    share = sum(normalize(o.label) in synonyms for o in objects) / len(objects)
     report("as labelled", validation)
     report("a typo in every label", [relabelled(room, typo) for room in validation])
-    swapped = [relabelled(room, lambda label: synonyms.get(normalize(label), label)) for room in validation]
-    report(f"{len(synonyms)} unseen synonyms, on {share:.0%} of objects", swapped)
     reduced = (relabelled(room, roomplan_class) for room in validation)
     report("RoomPlan's classes only", [room for room in reduced if room.scene.objects])
 

@@ -20,7 +20,7 @@ from roomgraph.research.evaluation.predictors import from_network
 from roomgraph.vocabulary import english
 from roomgraph.vocabulary.labels import normalize
 from roomgraph.vocabulary.languages import folded_words, thing_languages
-from roomgraph.vocabulary.things import all_things
+from roomgraph.vocabulary.things import aliases, all_things, forms, thing_named
 
 NAMES, DATA, MODEL = Path(__file__).parents[1] / "tests" / "names", Path(sys.argv[1]), roomgraph.load_model()
 
@@ -35,7 +35,7 @@ def read(label):
 
 
 def is_right(found, answers):
-    return found in map(read, answers.split("|"))
+    return any(found == (answer if answer == "unknown" else read(answer)) for answer in answers.split("|"))
 
 
 def report(title, pairs):
@@ -71,17 +71,34 @@ def synonyms():
     validation = [room for room in rooms if room.split == "val" and room.truth.regions]
     trained = {normalize(o.label) for room in rooms if room.split == "train" for o in room.scene.objects}
     unseen = {label: other for label, _, other in rows(NAMES / "synonyms.tsv") if normalize(other) not in trained}
-    unlisted = {label: other for label, other in unseen.items() if not english.whole_match(other)}
-    for title, swaps in {"no synonyms": {}, "in no training room": unseen, "nor in any table": unlisted}.items():
-        swapped, changed, count = [], 0, 0
-        for room in validation:
-            objects = [structs.replace(o, label=swaps.get(normalize(o.label), o.label)) for o in room.scene.objects]
-            changed += sum(new != old for new, old in zip(objects, room.scene.objects, strict=True))
-            count += len(objects)
-            swapped.append(structs.replace(room, scene=structs.replace(room.scene, objects=tuple(objects))))
-        scores = evaluate(from_network(MODEL.room_network), swapped, room_types())
-        figures = f"rooms {scores['room_accuracy']}, regions {scores['region_accuracy']}"
-        print(f"{title}: {len(swaps)} synonyms on {changed / count:.0%} of objects: {figures}")
+    score_swapped("no synonyms", validation, {})
+    score_swapped("in no training room", validation, unseen)
+    for synonym in unseen.values():
+        forget(synonym)
+    score_swapped("and taken out of the tables of synonyms", validation, unseen)
+
+
+def forget(synonym):
+    for form in forms(normalize(synonym)):
+        aliases().pop(form, None)
+        if form not in all_things():
+            english._names().pop(form.replace(" ", ""), None)
+            english._names().pop("=" + form.replace(" ", ""), None)
+    thing_named.cache_clear()
+    MODEL.vocabulary.read.cache_clear()
+    MODEL.vocabulary._read_words.cache_clear()
+
+
+def score_swapped(title, rooms, swaps):
+    swapped, changed, count = [], 0, 0
+    for room in rooms:
+        objects = [structs.replace(o, label=swaps.get(normalize(o.label), o.label)) for o in room.scene.objects]
+        changed += sum(new != old for new, old in zip(objects, room.scene.objects, strict=True))
+        count += len(objects)
+        swapped.append(structs.replace(room, scene=structs.replace(room.scene, objects=tuple(objects))))
+    scores = evaluate(from_network(MODEL.room_network), swapped, room_types())
+    figures = f"rooms {scores['room_accuracy']}, regions {scores['region_accuracy']}"
+    print(f"{title}: {len(swaps)} synonyms on {changed / count:.0%} of objects: {figures}")
 
 
 def encoder(words):
@@ -104,6 +121,6 @@ for language, *pair in rows(NAMES / "words.tsv")[1::2]:
 for language, pairs in by_language.items():
     report(language, pairs)
 buildings()
-synonyms()
 if "--encoder" in sys.argv:
     encoder(rows(NAMES / "words.tsv"))
+synonyms()  # last, since it changes the tables
