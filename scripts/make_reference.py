@@ -32,7 +32,7 @@ def call(name, function):
 def members(name, kind):
     for member in sorted(dir(kind)):
         value = getattr(kind, member)
-        if member.startswith("_") or kind in (roomgraph.Model, roomgraph.RoomgraphError):
+        if member.startswith("_") or kind is roomgraph.Model or issubclass(kind, Exception):
             continue
         if isinstance(value, lazy):
             continue

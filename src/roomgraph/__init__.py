@@ -15,6 +15,7 @@ from roomgraph.core.nodes import (
     Room,
     Structure,
 )
+from roomgraph.core.outputs import WouldOverwrite
 from roomgraph.core.scene import Box, Id, Point, SceneObject, SceneRoom, Skipped, Transform, Vec3
 from roomgraph.core.version import __version__
 from roomgraph.editing.editor import Editor
@@ -52,6 +53,7 @@ __all__ = [
     "Transform",
     "Unit",
     "Vec3",
+    "WouldOverwrite",
     "__version__",
     "build",
     "export",

@@ -1,3 +1,4 @@
+
 import json
 import os
 import subprocess
@@ -132,3 +133,11 @@ def test_rooms_in_other_words(flat, query, room):
 def test_what_counts_as_seen(label, query, seen):
     graph = build({"objects": [*bathroom(), thing(9, label, [1, 1, 1])]})
     assert any(place.seen and place.object == 9 for place in graph.find(query)) == seen
+
+
+def test_a_name_in_camel_case_guides_the_search_as_the_name_does():
+    def scores(counter):
+        objects = [thing(1, counter, 0, 0, 0.9), thing(2, "sink", 1, 0, 0.9), thing(3, "fridge", 2, 0, 0.9)]
+        return [(place.object, place.score) for place in build({"objects": objects}).find("fork")]
+
+    assert scores("CounterTop") == scores("countertop")

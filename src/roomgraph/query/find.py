@@ -63,8 +63,11 @@ class Finder:
         self.objects_by_name: dict[str, list[Object]] = defaultdict(list)
         self.name_of_label: dict[str, str] = {}
         self.unknown_names = set[str]()
+        self.shown_names: dict[Id, str] = {}
         for o in graph.objects:
-            name = self._name_of(o)
+            spelt = self._name_of(o)
+            name = spelt and normalize(spelt)
+            self.shown_names[o.id] = spelt or o.label  # the search networks learned "CounterTop" as one word
             self.objects_by_name[name or normalize(o.label)].append(o)
             self.name_of_label.setdefault(normalize(o.label), name or normalize(o.label))
             if not name:
@@ -80,7 +83,7 @@ class Finder:
         """The plain English that its label was read as. A graph of version 1 doesn't say, so it is read now."""
         reading = self.model.vocabulary.read(o.label)
         if reading.thing and (self.graph.model is None or reading.thing.names[0] == o.thing):
-            return normalize(reading.name)
+            return reading.name
         return o.thing
 
     def find(self, query: str, top: int) -> list[Place]:
@@ -190,8 +193,7 @@ class Finder:
 
     @lazy
     def _guesser(self) -> Guesser:
-        names = {o.id: name for name, objects in self.objects_by_name.items() for o in objects}
-        return Guesser(self.graph, self.model.search, names)
+        return Guesser(self.graph, self.model.search, self.shown_names)
 
     @lazy
     def _uses(self) -> Uses:

@@ -123,7 +123,8 @@ class Vocabulary:
         match = match or english.glued_match(" ".join(words), self.words.has)
         if not match:
             return None
-        if self._is_doubtful(match, words):
+        is_typed = is_english and label == " ".join(words)
+        if self._is_doubtful(match, words) or _only_describes(match, words, is_typed):
             return _unknown(label, "none", thing_named(match.name))
         # The networks learned phrases such as "bathroom shelf" as they are.
         is_prose = is_english and len(words) <= LONGEST_PHRASE and words == normalize(label).split()
@@ -190,6 +191,15 @@ class Vocabulary:
     @lazy
     def _meanings(self) -> np.ndarray:
         return self.words.meanings(self.things)
+
+
+def _only_describes(match: english.Match, words: list[str], is_typed: bool) -> bool:
+    """As in "desk clutter". In a phrase that someone typed the last noun counts: a "baseball cap" is no ball."""
+    if kind_of(match.name) != "object" or not word_class("link").isdisjoint(words):
+        return False
+    if words[-1] in ("clutter", "stuff", "items", "objects"):
+        return True
+    return is_typed and (bool(match.after) or words[-1] in ("item", "object"))
 
 
 def names_a_wall(label: str) -> bool:
