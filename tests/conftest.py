@@ -64,3 +64,4 @@ def endpoint():
     threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
     yield server
     server.shutdown()
+    server.server_close()

@@ -12,7 +12,7 @@ def test_mcp_with_the_real_client(flat_file):
 
     async def session():
         server = mcp.StdioServerParameters(command=sys.executable, args=["-m", "roomgraph", "mcp", str(flat_file)])
-        async with mcp.Client(server) as client:
+        async with mcp.Client(mcp.stdio_client(server)) as client:
             tools = (await client.list_tools()).tools
             assert {tool.name for tool in tools} == {"overview", "look_inside", "find", "near"}
             assert all(tool.annotations.read_only_hint and tool.description for tool in tools)

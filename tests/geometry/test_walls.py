@@ -85,3 +85,15 @@ def test_storeys_are_where_most_stands():
     assert levels.tolist() == [0, 3]  # a landing, and a lamp that hangs high
     assert storey_of(np.array([-2, 2, 2.2, 9]), levels, config.sunken).tolist() == [0, 0, 1, 1]
     assert len(storey_levels(heights, np.full(6, 9), config)) == 3
+
+
+def test_dropping_repeats_keeps_each_different_wall():
+    def piece(x, y, length, z=1.25, yaw=0.0):
+        return Box(0, "wall", (x, y, z), (length, 0.1, 2.5), yaw)
+
+    different = [piece(10, 5, 6), piece(10, 5, 6, z=4.25), piece(10, 5, 6, yaw=1.57), piece(15, 5, 2)]
+    parts_of_the_first = [piece(7.5 + n / 30, 5, 1) for n in range(150)]
+    walls = Walls.of(parts_of_the_first + different, [])
+    expected = Walls.of(different, [])
+    assert np.allclose(walls.lines[-4:], expected.lines)
+    assert len(walls.lines) < 10

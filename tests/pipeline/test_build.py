@@ -169,3 +169,8 @@ def test_regions_are_numbered_from_the_largest(flat):
         sizes = [len(flat.children(region)) for region in flat.children(room)]
         assert sizes == sorted(sizes, reverse=True)
         assert flat.children(room)[0].id == f"{room.id}/1"
+
+
+def test_a_region_of_unknown_labels_is_in_doubt():
+    graph = build({"objects": [thing(1, "Cube.001", [0, 0, 0.5])]})
+    assert graph.regions[0].confidence <= 0.45

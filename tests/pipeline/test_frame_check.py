@@ -84,3 +84,10 @@ def test_real_rooms_pass_and_wrong_frames_do_not(shared):
     for kind in scores.values():
         assert min(kind[frame] for frame in ("y up", "feet", "inches", "a quarter of the size")) > 93
         assert kind["upside down"] > 80
+
+
+@pytest.mark.parametrize("field", ["center", "size"])
+def test_centres_and_sizes_in_different_units_are_refused(field):
+    objects = [o | {field: [100 * value for value in o[field]]} for o in json.loads(FLAT.read_text())["objects"]]
+    with pytest.raises(RoomgraphError, match="different units"):
+        build({"objects": objects})

@@ -32,3 +32,14 @@ def test_a_large_room_gives_the_same_holders():
     shifts = [(1.93 * x - 4, 2.37 * y - 5, 0) for x in range(5) for y in range(5)]
     hall = [o | {"id": f"{o['id']}{n}", "center": np.add(o["center"], s)} for n, s in enumerate(shifts) for o in STUDY]
     assert holders(hall) == {f"{held}{n}": f"{holder}{n}" for n in range(25) for held, holder in HOLDERS.items()}
+
+
+@pytest.mark.parametrize("others", [0, 100])
+def test_the_smallest_box_around_a_thing_holds_it_in_a_room_of_any_size(others):
+    objects = [
+        thing("book", "book", [0, 7.3, 1]),
+        thing("box", "box", [0, 7.3, 1], [0.5, 0.5, 0.3]),
+        thing("wardrobe", "wardrobe", [0, 7.3, 1], [0.6, 0.6, 2]),
+        *(thing(n, "chair", [2 + n % 10, n // 10, 0.45], [0.5, 0.5, 0.9]) for n in range(others)),
+    ]
+    assert build({"objects": objects}, single_room=True).object("book").holder == "box"

@@ -154,3 +154,28 @@ def test_walls_and_doors_under_a_files_own_names(flat):
     ]
     graph = build({"objects": objects})
     assert (partition(graph), graph.passages) == (partition(flat), flat.passages)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("Basement", "Level 1", "Level 2"), ("Keller", "EG", "OG"), ("B2", "B1", "ground"), ("first", "2nd", "attic")],
+)
+def test_floors_that_each_start_at_zero_are_ordered_by_their_names(names):
+    graph = build({"objects": [thing(-n, "bed", [0, 0, 0.3], floor=name) for n, name in enumerate(names)]})
+    assert [graph.room_of(graph.object(-n)).floor for n in range(3)] == [0, 1, 2]
+
+
+def test_outlines_over_each_other_take_the_objects_of_their_storey():
+    outline = [[0, 0], [4, 0], [4, 4], [0, 4]]
+    rooms = [{"id": f"on {floor}", "outline": outline, "floor": floor} for floor in (3, 4)]
+    graph = build({"objects": [thing(1, "bed", [2, 2, 0.3]), thing(2, "stove", [2, 2, 3.4])], "rooms": rooms})
+    assert [graph.room_of(o).id for o in graph.objects] == ["on 3", "on 4"]
+
+
+def test_one_named_object_does_not_speak_for_a_space_of_two_named_rooms():
+    ring = [(0, 0), (12, 0), (12, 4), (0, 4), (0, 0)]
+    walls = [wall(f"w{n}", a, b) for n, (a, b) in enumerate([*pairwise(ring), ((9, 0), (9, 4))])]
+    kitchen = [thing(n, label, [0.5 + n / 2, 0.5, 0.5], room="a") for n, label in enumerate(["stove", "sink"])]
+    sleeping = [thing(5, "bed", [8, 3, 0.3], room="b"), thing(6, "pillow", [8.2, 3.3, 0.6])]
+    graph = build({"objects": [*walls, *kitchen, *sleeping, thing(7, "toilet", [11, 2, 0.4])]})
+    assert graph.room_of(graph.object(6)).id == "b"

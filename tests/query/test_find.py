@@ -1,4 +1,3 @@
-
 import json
 import os
 import subprocess
@@ -137,7 +136,15 @@ def test_what_counts_as_seen(label, query, seen):
 
 def test_a_name_in_camel_case_guides_the_search_as_the_name_does():
     def scores(counter):
-        objects = [thing(1, counter, 0, 0, 0.9), thing(2, "sink", 1, 0, 0.9), thing(3, "fridge", 2, 0, 0.9)]
+        objects = [thing(x, label, [x, 0, 0.9]) for x, label in enumerate([counter, "sink", "fridge"])]
         return [(place.object, place.score) for place in build({"objects": objects}).find("fork")]
 
     assert scores("CounterTop") == scores("countertop")
+
+
+@pytest.mark.parametrize("query", ["clé de la porte", "le fil de la lampe", "Tischdecke", "charger for the laptop"])
+def test_a_thing_that_only_describes_the_one_asked_for_is_not_seen(query):
+    objects = [thing(x, label, [x, 0, 0.9]) for x, label in enumerate(["door", "lamp", "table", "laptop"])]
+    places = build({"objects": objects}).find(query)
+    assert places
+    assert not any(place.seen for place in places)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import FLAT, bathroom, thing
 
-from roomgraph import build, load_model
+from roomgraph import RoomgraphError, build, load_model, read
 from roomgraph.core.classes import room_types
 from roomgraph.core.tables import items, read_table
 from roomgraph.vocabulary.labels import TABLES, is_structure, normalize
@@ -50,6 +50,9 @@ def things(*labels):
         ("navMesh", None),
         ("coffee station", None),
         ("pool stick", None),
+        ("SM_Table_Marble", "table"),
+        ("SM_Lamp_Table", "table lamp"),
+        ("Light Probe Group", None),
         ("baseball cap", None),
         ("Desk_Clutter", None),
         ("shelf with clutter", "shelf"),
@@ -165,3 +168,26 @@ def test_the_tables_name_real_things_and_each_name_means_its_own_row():
         taken = [name for name, meaning in names if thing_languages()[code].whole(folded_words(name)) != meaning]
         assert len(taken) < 0.03 * len(names), taken  # an earlier row may have the same word
     assert {row[0] for row in read_table(TABLES / "room_names.txt")[1:]} == set(room_types()) - {"other"}
+
+
+def test_a_german_ceiling_on_a_bed_is_a_blanket():
+    labels = {"Bett": 0.3, "Schrank": 1, "Decke": 0.62, "Decke 2": 2.5}
+    graph = build({"objects": [thing(label, label, [0, 0, z]) for label, z in labels.items()]})
+    assert graph.object("Decke").thing == "blanket"
+    assert [o.id for o in graph.structure] == ["Decke 2"]
+
+
+def test_a_table_of_names_matches_any_encoding_and_refuses_two_meanings(tmp_path):
+    scene, table = tmp_path / "scene.csv", tmp_path / "names.csv"
+    scene.write_text("label,x,y,z\n-,-,-,-\nPAX Größe 2,0,0,1\n", "utf-8")
+    table.write_text("label,thing\nPAX\u00a0Gro\u0308ße 2,wardrobe\n", "utf-8")
+    assert build(read(scene, labels=table)).objects[0].thing == "wardrobe"
+    table.write_text("label,thing\nMALM,dresser\nMALM,sofa\n")
+    with pytest.raises(RoomgraphError, match="'MALM' is listed twice"):
+        read(scene, labels=table)
+
+
+def test_a_name_speaks_for_a_room_that_shows_little():
+    room = build({"objects": [thing(1, "chair", [0, 0, 0.4], room="Garage")]}).rooms[0]
+    assert room.type == "garage"
+    assert 0.5 < room.confidence + sum(other.confidence for other in room.alternatives) < 1

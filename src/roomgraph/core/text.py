@@ -1,5 +1,7 @@
 """Comparing and printing users' text."""
 
+import unicodedata
+
 
 def squeezed(name: str) -> str:
     """A name without case, spaces or punctuation, to compare with another."""
@@ -13,3 +15,8 @@ def one_line(text: object) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def folded(name: str) -> str:
+    """A name without case, and however its spaces, accents and widths are encoded, to compare with another."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -10,6 +10,16 @@ from roomgraph.geometry.storeys import StoreyConfig, storey_levels, storey_of
 from roomgraph.geometry.tiles import groups, nearest
 from roomgraph.pipeline.selection import Objects
 from roomgraph.pipeline.spaces import Floor, Space
+from roomgraph.vocabulary.labels import normalize
+
+RANKED_WORDS = {
+    -1: "basement cellar b keller kellergeschoss ug kg sotano sous kelder",
+    0.5: "mezzanine upper upstairs og obergeschoss",
+    1: "first",
+    2: "second",
+    3: "third",
+    1000: "attic loft roof top dg dachgeschoss zolder",
+}
 
 
 def split_floors(objects: Objects) -> list[Floor]:
@@ -34,10 +44,20 @@ def _floor_numbers(names: Sequence[Id | None], heights: np.ndarray) -> dict[Id, 
             heights_of.setdefault(name, []).append(height)
     if all(re.fullmatch(r"-?\d{1,9}", str(name)) for name in heights_of):
         return {name: int(name) for name in heights_of}
-    # Each floor may have its own zero. Then the heights tie, and the floors stay in the order of their objects.
+    # Each floor may have its own zero. Then the heights tie, and the names decide.
     lowest = min(np.median(own) for own in heights_of.values())
-    ranked = sorted(heights_of, key=lambda name: round((np.median(heights_of[name]) - lowest) / 2.5))
+    ranked = sorted(heights_of, key=lambda name: (round((np.median(heights_of[name]) - lowest) / 2.5), _rank(name)))
     return {name: number for number, name in enumerate(ranked)}
+
+
+def _rank(name: Id) -> float:
+    """How high a floor's name says that it is: "Basement", "EG", "Level 2", "attic"."""
+    words, digits = normalize(str(name)).split(), re.search(r"((?<!\w)-)?\d{1,9}", str(name))
+    number = int(digits[0]) if digits else 0
+    for rank, names in RANKED_WORDS.items():
+        if not set(names.split()).isdisjoint(words):
+            return rank - number if rank < 0 else rank + number
+    return number
 
 
 def number_floors(spaces: Sequence[Space], config: StoreyConfig) -> np.ndarray:

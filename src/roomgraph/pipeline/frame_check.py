@@ -24,7 +24,7 @@ NEAR_A_UNIT = 1.55
 """A scale within this factor of a unit's is taken for that unit. Inches and centimetres are 2.54 apart."""
 LARGEST_OBJECT, LARGEST_OF_A_FEW, WIDEST_GAP = 6, 25, 30
 """In metres, for things of no usual size: the limits on a typical one's length, and on the way to its neighbours."""
-TYPICAL_LENGTH = 1.0
+TYPICAL_LENGTH, MOST_LENGTHS_APART = 1.0, 30
 MOST_IN_A_STAIRWELL = 60
 
 
@@ -38,6 +38,8 @@ def check_frame(scene: SceneData, objects: Objects, model: Model, config: FrameC
 
     scale, up = 1.0, Z
     if sum(usual.diagonal > 0 for _, usual in known) >= config.fewest_things:
+        if not scene.units_known:
+            _check_one_unit(objects.boxes)
         rows, usual = zip(*known, strict=True)
         evidence = FrameEvidence(objects.boxes[np.array(rows)], usual)
         if not scene.up_known and np.ptp(objects.boxes.center[:, 2]) > 0:  # a floor plan has no heights
@@ -53,6 +55,19 @@ def check_frame(scene: SceneData, objects: Objects, model: Model, config: FrameC
     if scale != 1 or up is not Z:
         raise RoomgraphError(_advice(scene, scale, up))
     return overview
+
+
+def _check_one_unit(boxes: Boxes) -> None:
+    """Objects lie about their own length apart, in any unit."""
+    if max(boxes.size.max(), np.ptp(boxes.center)) < WIDEST_GAP or not boxes.size.any():
+        return
+    lengths = boxes.size.max(1)
+    length, span = np.median(lengths[lengths > 0]), np.ptp(boxes.center, axis=0).max()
+    if typical_gap(boxes.center) > MOST_LENGTHS_APART * length or 0 < span < length / 3:
+        raise RoomgraphError(
+            "the objects' centres and sizes seem to be in different units: convert one of them, "
+            'or give `units="m"` if they are right as they are'
+        )
 
 
 def _is_plainly_right(

@@ -1,5 +1,6 @@
 """Which of a scene's objects go into the graph, and what their labels are read as."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,9 @@ from roomgraph.models.room_network import RoomNetwork
 from roomgraph.pipeline.config import MIN_SCORE
 from roomgraph.vocabulary.labels import is_vague, kind_of
 from roomgraph.vocabulary.vocabulary import Reading, Vocabulary
+
+HIGHEST_BLANKET = 0.7
+"""In metres, over the centre of what it lies on."""
 
 
 @dataclass(slots=True)
@@ -74,7 +78,7 @@ def select_objects(
     """
     kept, readings, skipped = [], [], list(scene.skipped)
     in_order = sorted(scene.objects, key=lambda o: id_order(o.id))
-    for o, reading in zip(in_order, vocabulary.read_all([o.read_as or o.label for o in in_order]), strict=True):
+    for o, reading in zip(in_order, _readings(in_order, vocabulary), strict=True):
         if card and not card.reads_things and reading.kind != kind_of(o.read_as or o.label):
             reading = reading._replace(name=o.label, kind="object")
         if reading.kind == "unlabelled":
@@ -86,6 +90,22 @@ def select_objects(
             readings.append(reading)
     skipped.sort(key=lambda o: id_order(o.id))
     return Objects(kept, readings, Boxes.of(kept, [reading.name for reading in readings])), skipped
+
+
+def _readings(objects: Sequence[SceneObject], vocabulary: Vocabulary) -> list[Reading]:
+    """German has one word for a ceiling and a blanket. At the height of a bed's or a sofa's top, it is the blanket."""
+    readings = vocabulary.read_all([o.read_as or o.label for o in objects])
+    ceilings = [row for row, r in enumerate(readings) if r.kind == "ceiling" and r.way == "translation"]
+    if not ceilings:
+        return readings
+    pairs = zip(objects, readings, strict=True)
+    heights = sorted(o.center[2] for o, r in pairs if r.thing and r.thing.region in ("for sleeping", "to rest"))
+    for row in ceilings:
+        o = objects[row]
+        is_on_top = bisect(heights, o.center[2] - HIGHEST_BLANKET) < bisect(heights, o.center[2])
+        if is_on_top and "decke" in o.label.casefold():
+            readings[row] = vocabulary.read("blanket")
+    return readings
 
 
 def check_any(objects: Objects, skipped: Sequence[Skipped]) -> None:

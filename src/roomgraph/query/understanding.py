@@ -1,18 +1,20 @@
 """A query's subject in plain English, whatever its language and its spelling."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import NamedTuple
 
 from roomgraph.core.classes import room_types
 from roomgraph.query.wording import FILLER, is_task, subject
 from roomgraph.vocabulary import english
 from roomgraph.vocabulary.labels import is_structure, normalize
-from roomgraph.vocabulary.languages import folded_words, room_languages, thing_languages
+from roomgraph.vocabulary.languages import UNSPACED, folded_words, room_languages, thing_languages
 from roomgraph.vocabulary.room_names import room_span
+from roomgraph.vocabulary.spans import Span
 from roomgraph.vocabulary.things import thing_named
 from roomgraph.vocabulary.vocabulary import LONG_WORD, Vocabulary
 
 THING_BEFORE_ROOM = ("toilet", "stairs")
+_OF = frozenset(["de", "du", "del", "della", "dell", "di", "da", "von", "vom", "van", "fur", "voor", "pour", "para"])
 
 
 class Subject(NamedTuple):
@@ -46,19 +48,21 @@ def subjects(query: str, known: Container[str], vocabulary: Vocabulary) -> list[
 
 
 def _translations(text: str, whole: bool, beside: Vocabulary | None = None) -> list[Subject]:
-    """The longest name of a thing in the text, and of a room. With `beside`, its English words don't count."""
+    """The thing and the room that the text names. `beside` is for English with a slip or a brand in it."""
     words = folded_words(text)
     if whole:
         meanings = [language.whole(words) for language in (*room_languages().values(), *thing_languages().values())]
         return [Subject(meaning) for meaning in dict.fromkeys(meanings) if meaning and not is_structure(meaning)]
-    spans = [span for language in thing_languages().values() for span in language.spans(words)]
-    spans = [span for span in spans if not is_structure(span.meaning)]
-    room = room_span(text)
-    if beside:  # an English sentence with a slip or a brand in it
-        spans = [span for span in spans if not all(map(beside.is_english, words[span.start : span.end]))]
-        room = None
-    things = [span for span in spans if not room or span.text not in room.text or span.text == room.text]
-    thing = max(things, key=lambda span: len(span.text), default=None)
+    room = None if beside else room_span(text)
+
+    def is_thing(span: Span) -> bool:
+        if beside and all(map(beside.is_english, words[span.start : span.end])):
+            return False
+        return not is_structure(span.meaning) and not (room and span.text in room.text != span.text)
+
+    thing = _asked_for(words, is_thing, room)
+    if thing and not _OF.isdisjoint(words[max(thing.start - 2, 1) : thing.start]):  # "le fil de la lampe"
+        return [Subject(thing.meaning, is_sure=False)]
     if not thing or not room:
         return [Subject(span.meaning) for span in (thing, room) if span]
     if thing.text == room.text:  # "cucina" is a kitchen, and a stove
@@ -67,3 +71,13 @@ def _translations(text: str, whole: bool, beside: Vocabulary | None = None) -> l
     if room.text in thing.text:
         return [Subject(thing.meaning)]
     return [Subject(f"{thing.meaning} in {room.meaning}"), Subject(thing.meaning)]
+
+
+def _asked_for(words: list[str], is_thing: Callable[[Span], bool], room: Span | None) -> Span | None:
+    """In the language that makes most of the words. Of "the key of the door" that is the key, wherever it stands."""
+    found = {code: list(filter(is_thing, language.spans(words))) for code, language in thing_languages().items()}
+    code = max(found, key=lambda code: sum(len(span.text) for span in found[code]))
+    things = [span for span in found[code] if not room or span.text != room.text] or found[code]
+    if not things:
+        return None
+    return things[-1] if code in UNSPACED else [span for span in things if span.start == things[0].start][-1]

@@ -82,6 +82,7 @@ def name_fit(name: str, label: str, words: WordVectors) -> float:
         return 0
     if any(own.endswith(f" {synonym}") for synonym in (wanted.names if wanted else [asked])):
         return 0.8
-    if it and any(asked.endswith(f" {synonym}") for synonym in it.names):  # a door may be the front door
+    is_one_name = FILLER.isdisjoint(asked.split())  # a door may be the front door, but is not the key of the door
+    if it and is_one_name and any(asked.endswith(f" {synonym}") for synonym in it.names):
         return 0.7
     return 0

@@ -5,6 +5,7 @@ _CENTER = (
 )
 _SIZE = "size{0} {0}size s{0} d{0} extent{0} {0}extent dim{0} dimension{0} dimensions{0} length{0}"
 _SCENE = "{0} {0}id {0}name {0}no {0}number"
+_STOREY = "buildingstorey ifcbuildingstorey etage étage geschoss stockwerk verdieping planta piso piano andar этаж"
 _NAMES = {
     "id": "id objectid instanceid objid instance identifier uuid no number",
     "label": "label objectlabel class classname objectclass category name objectname type object item classid",
@@ -14,7 +15,7 @@ _NAMES = {
     "yaw": "yaw heading rotation angle theta rotz",
     "score": "score confidence conf probability prob",
     "room": "room roomid roomname roomno roomnumber",
-    "floor": " ".join(map(_SCENE.format, ["floor", "storey", "story", "level"])) + " floorindex floorlevel",
+    "floor": " ".join(map(_SCENE.format, ["floor", "storey", "story", "level"])) + " floorindex floorlevel " + _STOREY,
     "scene": " ".join(map(_SCENE.format, ["scene", "scan", "flat", "apartment", "house", "building", "map", "site"])),
 }
 FIELD_NAMES = {field: names.split() for field, names in _NAMES.items()}

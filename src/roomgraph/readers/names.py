@@ -10,7 +10,7 @@ from msgspec import structs
 from roomgraph.core import files, limits
 from roomgraph.core.errors import RoomgraphError, blaming, needs_extra
 from roomgraph.core.scene import SceneData, SceneObject
-from roomgraph.core.text import squeezed
+from roomgraph.core.text import folded, squeezed
 from roomgraph.readers.delimited import possible_headers, rows, rows_under
 from roomgraph.vocabulary.labels import normalize
 
@@ -40,10 +40,10 @@ def name_of(label: str, names: Mapping[str, str]) -> str:
 def map_labels(scene: SceneData, by_name: Mapping[str, str]) -> SceneData:
     """A name with no number in it stands for all its spellings and serials: "cube" for "Cube.001"."""
     by_words = {normalize(name): thing for name, thing in by_name.items() if not re.search(r"\d", name)}
-    by_label = {name.casefold(): thing for name, thing in by_name.items()}
+    by_label = {folded(name): thing for name, thing in by_name.items()}
 
     def mapped(o: SceneObject) -> SceneObject:
-        thing = by_name.get(o.label) or by_label.get(o.label.strip().casefold()) or by_words.get(normalize(o.label))
+        thing = by_name.get(o.label) or by_label.get(folded(o.label)) or by_words.get(normalize(o.label))
         return structs.replace(o, read_as=thing) if thing else o
 
     return structs.replace(scene, objects=tuple(map(mapped, scene.objects)))
@@ -117,7 +117,7 @@ def _table_entries(text: str) -> list[Any]:
 
 def _meanings(entries: list[Any]) -> dict[str, str]:
     """The entries that are two texts: a label, and what it is."""
-    meanings = {}
+    meanings: dict[str, str] = {}
     for entry in entries:
         if isinstance(entry, dict):
             fields = {squeezed(str(key)): value for key, value in entry.items()}
@@ -127,7 +127,8 @@ def _meanings(entries: list[Any]) -> dict[str, str]:
         texts = [cell for cell in entry if isinstance(cell, str) and cell and not _NUMBER.fullmatch(cell)]
         if len(texts) == 2 == len([cell for cell in entry if cell != ""]):
             limits.check(len(texts[1]), limits.LABEL_CHARACTERS, "characters in a label")
-            meanings[texts[0]] = texts[1]
+            if meanings.setdefault(texts[0], texts[1]) != texts[1]:
+                raise RoomgraphError(f"{texts[0]!r} is listed twice, as {meanings[texts[0]]!r} and as {texts[1]!r}")
     return meanings
 
 

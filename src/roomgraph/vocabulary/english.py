@@ -137,7 +137,10 @@ def _candidates(label: str, ignored: Collection[str]) -> Iterator[_Candidate]:
 
 
 def _is_weak(text: str) -> bool:
-    return any(form in word_class("material") or form in word_class("part") for form in (text, text.removesuffix("s")))
+    is_describing = text in word_class("filler")  # "marble", which is only a thing in the plural
+    return is_describing or any(
+        form in word_class("material") or form in word_class("part") for form in (text, text.removesuffix("s"))
+    )
 
 
 def _inversions_joined(spans: list[Span]) -> list[Span]:

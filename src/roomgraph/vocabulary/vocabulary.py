@@ -100,6 +100,8 @@ class Vocabulary:
         if whole := english.whole_match(label):
             return _reading(whole.name, "name")
         words = [word for word in words_of(label) if word not in context.ignored]
+        if not word_class("helper").isdisjoint(words) or words == ["main", "camera"]:
+            return _unknown("object", "name")
         if all(map(english.is_placeholder, words)):
             is_users_own = word_class("shape").isdisjoint(words) and len(words) < 3  # which a model may learn
             return _unknown(label if is_users_own else "object", "name")

@@ -13,7 +13,7 @@ import numpy as np
 from roomgraph.core import limits
 from roomgraph.core.errors import RoomgraphError, blaming, unknown_choice
 from roomgraph.core.scene import Id, SceneData, SceneObject
-from roomgraph.core.text import squeezed
+from roomgraph.core.text import folded, squeezed
 from roomgraph.geometry.frames import UNITS, vec3
 from roomgraph.readers.delimited import Row, possible_headers, rows_under
 from roomgraph.readers.field_names import FIELD_NAMES
@@ -57,7 +57,8 @@ def _scenes(source: Source) -> list[SceneData]:
     rows = list(islice(rows_under(header, source.text), limits.SCENE_OBJECTS + 2))
     columns = _chosen_columns(header.cells, source.options)
     units = {field: _unit(header.cells[column]) for field, column in columns.items()}
-    if rows and all(_unit(" " + _cell(rows[0], columns[axis])) for axis in "xyz"):
+    first = [_cell(rows[0], columns[axis]) for axis in "xyz"] if rows else [""]
+    if all(_unit(" " + cell) or set(cell) == {"-"} for cell in first):
         row_of_units = rows.pop(0)
         units = {field: _unit(" " + _cell(row_of_units, column)) or units[field] for field, column in columns.items()}
     if rows and next(filter(None, rows[-1].cells)).rstrip(":").lower() in _TOTALS:
@@ -153,7 +154,7 @@ def _names(records: Sequence[Record], field: str) -> list[Id]:
     """A column of names, in which "Kitchen" and "kitchen" are one. It is empty where a value is missing."""
     cells = [unicodedata.normalize("NFC", record.cells.get(field, "")) for record in records]
     spellings = dict.fromkeys(MISSING, "")
-    return _ids([spellings.setdefault(cell.casefold(), cell) for cell in cells])
+    return _ids([spellings.setdefault(folded(cell).rstrip("."), cell) for cell in cells])
 
 
 def _ids(cells: list[str]) -> list[Id]:
