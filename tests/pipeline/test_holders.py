@@ -1,3 +1,4 @@
+
 import numpy as np
 import pytest
 from support import thing, turned
@@ -43,3 +44,9 @@ def test_the_smallest_box_around_a_thing_holds_it_in_a_room_of_any_size(others):
         *(thing(n, "chair", [2 + n % 10, n // 10, 0.45], [0.5, 0.5, 0.9]) for n in range(others)),
     ]
     assert build({"objects": objects}, single_room=True).object("book").holder == "box"
+
+
+def test_hundreds_of_books_do_not_hide_their_shelf():
+    books = [thing(n, "book", [0.1 + n % 40 / 50, 0.5, 0.2 + n // 40 / 5], [0.02, 0.15, 0.18]) for n in range(320)]
+    graph = build({"objects": [*books, thing(999, "bookshelf", [0.5, 0.5, 1], [1, 0.3, 2])]}, single_room=True)
+    assert {graph.object(n).holder for n in range(320)} == {999}

@@ -182,6 +182,7 @@ def test_a_table_of_names_matches_any_encoding_and_refuses_two_meanings(tmp_path
     scene.write_text("label,x,y,z\n-,-,-,-\nPAX Größe 2,0,0,1\n", "utf-8")
     table.write_text("label,thing\nPAX\u00a0Gro\u0308ße 2,wardrobe\n", "utf-8")
     assert build(read(scene, labels=table)).objects[0].thing == "wardrobe"
+    assert 'no known things: "blorf"' in build(read(scene, labels={"PAX Größe 2": "blorf"})).notes[0]
     table.write_text("label,thing\nMALM,dresser\nMALM,sofa\n")
     with pytest.raises(RoomgraphError, match="'MALM' is listed twice"):
         read(scene, labels=table)

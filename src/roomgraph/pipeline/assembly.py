@@ -122,6 +122,9 @@ def _unknown_labels(
     guesses = sorted(f'"{label}" may be {guess.names[0]}' for label, guess in unknown.items() if guess)
     if guesses:
         notes.append(f"doubtful labels: {', '.join(guesses[:MOST_LISTED])}")
+    meanings = sorted({f'"{o.read_as}"' for o in objects.items if o.read_as and o.label in unknown})
+    if meanings:
+        notes.append(f"given as labels' meanings, but no known things: {', '.join(meanings[:MOST_LISTED])}")
     pairs = zip(ids, spaces, strict=True)
     in_doubt = [str(id) for id, space in pairs if space.objects.are_mostly_unknown(space.objects.known_to(network))]
     if in_doubt:

@@ -64,13 +64,13 @@ def _cost(o: SceneObject, holder: SceneObject, config: HolderConfig) -> float:
 
 
 def _in_cells(holders: list[Holder]) -> dict[tuple[int, int], list[Holder]]:
-    """Each cell keeps its first few, so that boxes heaped on one spot can't make the work quadratic."""
+    """Each cell keeps its widest few, so that boxes heaped on one spot can't make the work quadratic."""
     cells: dict[tuple[int, int], list[Holder]] = defaultdict(list)
-    for holder in holders:
+    for holder in sorted(holders, key=lambda holder: -holder[2]):
         x, y, radius, _ = holder
         (left, near), (right, far) = _cell(x - radius, y - radius), _cell(x + radius, y + radius)
         for cell in product(range(left, right + 1), range(near, far + 1)):
-            if len(cells[cell]) < 4 * FEW:
+            if len(cells[cell]) < FEW:
                 cells[cell].append(holder)
     return cells
 
