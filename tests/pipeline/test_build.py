@@ -172,5 +172,5 @@ def test_regions_are_numbered_from_the_largest(flat):
 
 
 def test_a_region_of_unknown_labels_is_in_doubt():
-    graph = build({"objects": [thing(1, "Cube.001", [0, 0, 0.5])]})
-    assert graph.regions[0].confidence <= 0.45
+    known, unknown = (build({"objects": [thing(1, label, [0, 0, 0.5])]}) for label in ("object", "Cube.001"))
+    assert unknown.regions[0].confidence == pytest.approx(0.45 * known.regions[0].confidence, abs=0.001)

@@ -179,3 +179,9 @@ def test_one_named_object_does_not_speak_for_a_space_of_two_named_rooms():
     sleeping = [thing(5, "bed", [8, 3, 0.3], room="b"), thing(6, "pillow", [8.2, 3.3, 0.6])]
     graph = build({"objects": [*walls, *kitchen, *sleeping, thing(7, "toilet", [11, 2, 0.4])]})
     assert graph.room_of(graph.object(6)).id == "b"
+
+
+def test_an_object_goes_to_a_centre_on_its_own_storey():
+    rooms = [{"id": "below", "center": [4, 0, 1]}, {"id": "above", "center": [0, 0, 4]}]
+    graph = build({"objects": [thing(1, "bed", [0, 0, 1]), thing(2, "stove", [4, 0, 4])], "rooms": rooms})
+    assert [graph.room_of(o).id for o in graph.objects] == ["below", "above"]

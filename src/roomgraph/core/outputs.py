@@ -30,15 +30,15 @@ class Kind(NamedTuple):
 
 GRAPH = Kind("a graph", rb'.{0,3}\s*\{.*?"format"\s*:\s*"roomgraph"')
 _SAVED_GRAPH = rb'.{0,3}\s*\{\s*"format"\s*:\s*"roomgraph"'
-_CORRECTED = rb'.*?"corrected"\s*:\s*true'
+_CORRECTED = rb'"corrected"\s*:\s*true'
 
 
-def matches(path: Path, pattern: bytes) -> bool:
-    """Whether it is a file that starts so. It is mapped, not read, so its size doesn't matter."""
+def matches(path: Path, pattern: bytes, anywhere: bool = False) -> bool:
+    """Whether it is a file that starts so, or has that `anywhere`. It is mapped, not read, so its size doesn't matter."""
     if not path.is_file() or not path.stat().st_size or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return bool(re.match(pattern, content, re.DOTALL))
+        return bool((re.search if anywhere else re.match)(pattern, content, re.DOTALL))
 
 
 def is_graph(path: Path) -> bool:
@@ -104,7 +104,7 @@ class Output(NamedTuple):
         return False
 
     def _has_unseen_corrections(self) -> bool:
-        if not matches(self.path, GRAPH.signature) or not matches(self.path, _CORRECTED):
+        if not matches(self.path, GRAPH.signature) or not matches(self.path, _CORRECTED, anywhere=True):
             return False
         try:
             return not GraphData.from_dict(files.read_json(self.path)).corrections_seen <= self.seen

@@ -26,7 +26,9 @@ Quaternion = tuple[float, float, float, float]
 
 def axis_name(direction: np.ndarray) -> str:
     """That of the axis nearest to the direction, such as "-y"."""
-    return max(UP_TURNS, key=lambda name: UP_TURNS[name][2] @ direction)
+    x, y, z = direction.tolist()
+    reach = {"z": z, "-z": -z, "y": y, "-y": -y, "x": x, "-x": -x}
+    return max(reach, key=reach.__getitem__)
 
 
 def turn_to_z(up: np.ndarray) -> np.ndarray:
