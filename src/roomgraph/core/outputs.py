@@ -34,7 +34,7 @@ _CORRECTED = rb'"corrected"\s*:\s*true'
 
 
 def matches(path: Path, pattern: bytes, anywhere: bool = False) -> bool:
-    """Whether it is a file that starts so, or has that `anywhere`. It is mapped, not read, so its size doesn't matter."""
+    """Whether it is a file that starts so, or has that `anywhere`. It is mapped, so its size doesn't matter."""
     if not path.is_file() or not path.stat().st_size or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:

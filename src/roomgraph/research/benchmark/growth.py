@@ -49,7 +49,7 @@ def batch(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:
     def cost_at(rooms: int) -> Cost:
         with (folder / "rooms.jsonl").open("w") as stream:
             stream.writelines(islice(cycle(lines), rooms))
-        return command("build", folder / "rooms.jsonl", "-o", folder / "graphs.jsonl", times=1)
+        return command("build", folder / "rooms.jsonl", "-o", folder / f"{rooms}.jsonl", times=1)
 
     yield _tenfold("`roomgraph build` on JSONL", "rooms", int(10_000 * scale), cost_at)
 
