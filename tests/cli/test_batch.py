@@ -69,7 +69,9 @@ def test_a_stopped_batch_goes_on(tmp_path, how):
     rooms, out = write_rooms(tmp_path / "rooms.jsonl", 6000), tmp_path / "out.jsonl"
     out.write_text(EARLIER)
     with subprocess.Popen(
-        [sys.executable, "-m", "roomgraph", "build", rooms, "-o", out], stderr=subprocess.PIPE
+        [sys.executable, "-m", "roomgraph", "build", rooms, "-o", out],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background job ignores it
     ) as child:
         while child.poll() is None and not any(file.stat().st_size for file in tmp_path.glob(".*.journal")):
             time.sleep(0.01)
