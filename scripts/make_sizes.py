@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from roomgraph import load_model
-from roomgraph.research.datasets.inventories import inventories
+from roomgraph.research.generator.inventories import inventories
 from roomgraph.vocabulary.labels import TABLES
 
 TALL = 1.3  # metres: things are on the shelves of a taller anchor, not on its top
@@ -25,7 +25,7 @@ def center_height(item, anchor):
     return item.underside + half
 
 
-vocabulary, seen = load_model().vocabulary, defaultdict(list)
+vocabulary, seen = load_model("open").vocabulary, defaultdict(list)
 for room in inventories():
     for group in room.groups:
         for item in group.items:

@@ -105,16 +105,22 @@ def fine_tuning():
 
 def unseen_things():
     """Half of the benchmark's things at a time are kept out of training and the table, with all their synonyms."""
-    from roomgraph.research.training.job import search_sources
+    from roomgraph.research.datasets.votes import from_housekeep
+    from roomgraph.research.training.recipe import SEARCH_RECIPE
     from roomgraph.research.training.search_model.train import train_search
+    from roomgraph.research.training.whole_set import search_sources
 
     asked = [hunt for name in ("hm3d", "ithor") for hunt in hunts(in_split(sources[names.index(name)], "val"), model)]
     kinds = sorted({thing.names if (thing := thing_named(hunt.thing)) else (hunt.thing,) for hunt in asked})
+    learned_from = [train[names.index(name)] for name in ("ithor", "virtualhome")]
+    opinions = from_housekeep(data / "search" / "housekeep.csv")
     answers = {}
     for half in (kinds[::2], kinds[1::2]):
         unseen = {form for kind in half for name in kind for form in forms(name)}
         with TemporaryDirectory() as folder:
-            train_search(search_sources(train, data / "search" / "housekeep.csv"), model, Path(folder), unseen=unseen)
+            train_search(
+                search_sources(learned_from, opinions, SEARCH_RECIPE), model, Path(folder), SEARCH_RECIPE, unseen
+            )
             search = SearchModel(
                 Path(folder),
                 Vocabulary(model.vocabulary.words, {n: t for n, t in all_things().items() if n not in unseen}),

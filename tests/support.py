@@ -11,6 +11,7 @@ import numpy as np
 import shapely
 
 from roomgraph import Scene
+from roomgraph.research.generator import places
 from roomgraph.vocabulary.labels import normalize
 
 ROOT = Path(__file__).parents[1]
@@ -39,6 +40,11 @@ def bathroom(**more):
         thing(4, "mirror", [1.8, 0.05, 1.5], [0.6, 0.05, 0.7], **more),
         thing(5, "shower", [0.5, 2.2, 1.0], [0.9, 0.9, 2.0], **more),
     ]
+
+
+def unseen_flat(seed):
+    """The rooms of a generated flat that no training run has."""
+    return places.building(-1 - seed, "flat", scanned=False)
 
 
 def partition(graph):

@@ -6,6 +6,7 @@ from support import FLAT, STORED, bathroom, thing
 
 import roomgraph
 from roomgraph import RoomgraphError
+from roomgraph.models.model import SETS, bundled_set
 
 
 def test_a_model_of_version_1_opens():
@@ -33,7 +34,9 @@ def whole(tmp_path):
     return shutil.copytree(roomgraph.load_model().folder, tmp_path / "mine")
 
 
-@pytest.mark.parametrize("name", ["words.safetensors", "neighbours.onnx", "search_things.onnx", "search_places.onnx"])
+@pytest.mark.parametrize(
+    "name", ["words.safetensors", "context.safetensors", "neighbours.onnx", "search_things.onnx", "search_places.onnx"]
+)
 def test_every_part_of_a_folder_is_its_own(whole, name):
     (whole / name).write_bytes(b"garbage")
     with pytest.raises(RoomgraphError, match=f"{name} is damaged"):
@@ -65,6 +68,19 @@ def test_a_folder_says_what_it_borrows(flat):
     assert graph.model.checksum != flat.model.checksum
     assert graph.model.folder is flat.model.folder is None
     assert roomgraph.build(roomgraph.read(FLAT), model="research") == flat
+
+
+def test_the_open_set_needs_nothing_of_the_research_set(tmp_path, monkeypatch):
+    shutil.copytree(SETS / "open", tmp_path / "open")
+    monkeypatch.setattr("roomgraph.models.model.SETS", tmp_path)
+    monkeypatch.setattr("roomgraph.models.model.bundled_set", bundled_set.__wrapped__)  # without its cache
+    house = {"objects": [thing(o.id, o.label, o.center) for o in roomgraph.read(FLAT).objects if o.label != "wall"]}
+    roomgraph.build(house, model="open").save(tmp_path / "graph.json")
+    graph = roomgraph.load(tmp_path / "graph.json")
+    assert (graph.model.name, graph.model.borrowed, graph.model.folder) == ("open", (), None)
+    assert graph.room(graph.find("shampoo")[0].room).type == "bathroom"
+    assert graph.to_text(200, "where is the milk?")
+    assert set(roomgraph.load_model("open").card.data["files"]) <= {"ithor.jsonl", "virtualhome.jsonl"}
 
 
 @pytest.mark.parametrize(("lacking", "kept"), [("room_types", "regions"), ("affordances", "room types")])

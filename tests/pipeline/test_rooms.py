@@ -3,10 +3,20 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import shapely
-from support import FLAT, PLANS, bathroom, partition, share_in_the_right_room, thing, turned, wall, walled_flat
+from support import (
+    FLAT,
+    PLANS,
+    bathroom,
+    partition,
+    share_in_the_right_room,
+    thing,
+    turned,
+    unseen_flat,
+    wall,
+    walled_flat,
+)
 
 from roomgraph import Scene, build, read
-from roomgraph.research.datasets import generated
 from roomgraph.research.evaluation.metrics import adjusted_rand_index
 
 
@@ -47,10 +57,12 @@ def test_section_centres_share_out_an_open_space():
 
 def test_rooms_from_centres_alone():
     indices = []
-    for seed in range(1000, 1010):  # training uses the seeds below 300
-        members = [(o, room.scene.id) for room in generated.flat(5, seed) for o in room.scene.objects]
-        graph = build({"objects": [thing(o.id, o.label, o.center) for o, _ in members]})
-        indices.append(adjusted_rand_index([room for _, room in members], [graph.room_of(o).id for o in graph.objects]))
+    for seed in range(10):
+        true = {o: room.scene.id for room in unseen_flat(seed) for o in room.scene.objects}
+        graph = build({"objects": [thing(o.id, o.label, o.center) for o in true]})
+        room_of = {o.id: room for o, room in true.items()}
+        found = [graph.room_of(o).id for o in graph.objects]
+        indices.append(adjusted_rand_index([room_of[o.id] for o in graph.objects], found))
     assert np.mean(indices) > 0.7
 
 
@@ -80,8 +92,8 @@ def test_a_large_or_sparse_hall_stays_one_room(pitch):
 
 @pytest.mark.parametrize("angle", [0.3, 0.7, 2.0])
 def test_rooms_are_found_along_the_buildings_own_walls(angle):
-    for seed in range(1000, 1004):
-        objects = [o for room in generated.flat(6, seed) for o in room.scene.to_dict()["objects"]]
+    for seed in range(4):
+        objects = [o for room in unseen_flat(seed) for o in room.scene.to_dict()["objects"]]
         assert partition(build({"objects": turned(objects, angle)})) == partition(build({"objects": objects}))
 
 
@@ -185,3 +197,16 @@ def test_an_object_goes_to_a_centre_on_its_own_storey():
     rooms = [{"id": "below", "center": [4, 0, 1]}, {"id": "above", "center": [0, 0, 4]}]
     graph = build({"objects": [thing(1, "bed", [0, 0, 1]), thing(2, "stove", [4, 0, 4])], "rooms": rooms})
     assert [graph.room_of(o).id for o in graph.objects] == ["below", "above"]
+
+
+def test_an_empty_room_is_no_hallway_unless_its_doors_or_its_name_say_so():
+    def room_with(labels, name="a"):
+        fittings = [
+            thing(f"f{x}", label, [5 + x, x % 2, 1], [0.9, 0.1, 2], room=name) for x, label in enumerate(labels)
+        ]
+        return build({"objects": bathroom(room="b") + fittings}, up="z", units="m").room(name)
+
+    for labels in (["wall", "floor"], ["door"], ["door", "window", "ceiling light"]):
+        assert (room_with(labels).type, room_with(labels).confidence) == ("other", 0)
+    assert room_with(["door"] * 5).type == "hallway"
+    assert room_with(["door", "window"], "Labor K1").type == "laboratory"

@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 from support import BATHROOMS, bathroom, run
 
 from roomgraph import Scene
+from roomgraph.core.scene import SceneData
 from roomgraph.geometry.boxes import centroid_of
 from roomgraph.research.benchmark.samples import WRITERS
-from roomgraph.research.datasets import generated
-from roomgraph.research.datasets.labelled import hold_out, read_rooms
+from roomgraph.research.datasets.labelled import Answer, LabelledRoom, hold_out, read_rooms
 
 
 @given(st.integers(0, 1000))
 def test_a_place_stays_on_one_side(seed):
-    rooms = [room for flat in range(10) for room in generated.flat(2, flat)]
+    rooms = [LabelledRoom(SceneData(id=number, objects=()), Answer(), number // 2) for number in range(20)]
     kept, held = hold_out(rooms, 0.3, seed)
     assert (len(kept), len(held)) == (14, 6)
     assert not {room.place for room in kept} & {room.place for room in held}

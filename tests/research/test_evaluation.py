@@ -3,11 +3,11 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import run
+from support import run, unseen_flat
 
-from roomgraph.research.datasets import generated
 from roomgraph.research.datasets.labelled import Answer, RegionLabel, as_line
 from roomgraph.research.evaluation.metrics import adjusted_rand_index, calibration_error, score
+from roomgraph.research.generator import places
 
 
 def answer(room_type, **regions):
@@ -39,9 +39,18 @@ def test_data_sets_types_map_to_ours(true, predicted, classes, right):
     assert score([Answer(true)], [Answer(predicted)], classes)["room_accuracy"] == 100 * right
 
 
+def test_a_benchmark_without_the_workplaces_classes_has_broader_ones():
+    said = Answer("warehouse", (RegionLabel("for making", (1, 2)),))
+    among_the_27 = Answer("storage", (RegionLabel("to work/study", (1, 2)),))
+    scores = score([among_the_27], [said])
+    assert (scores["room_accuracy"], scores["region_accuracy"]) == (100, 100)
+    scores = score([among_the_27, said], [said, said])  # it has them, so they are told apart
+    assert (scores["room_accuracy"], scores["region_accuracy"]) == (50, 50)
+
+
 @given(st.integers(0, 1000))
 def test_the_truth_scores_full_marks(seed):
-    truths = [room.truth for room in generated.rooms(5, seed)]
+    truths = [room.truth for room in places.rooms(5, seed)]
     scores = score(truths, truths)
     assert {scores[key] for key in ("room_miou", "region_accuracy", "region_miou", "pair_f1", "region_f1")} == {100}
 
@@ -59,7 +68,9 @@ def test_calibration_error():
 
 
 def test_the_building_and_search_benchmarks(tmp_path):
-    (path := tmp_path / "rooms.jsonl").write_bytes(b"".join(as_line(room) for room in generated.flat(6, 1000)))
+    (path := tmp_path / "rooms.jsonl").write_bytes(
+        b"".join(as_line(room) for seed in range(8) for room in unseen_flat(seed))
+    )
     assert json.loads(run("eval", path, "--buildings", "--json").stdout)["adjusted_rand_index"] > 0.5
     scores = json.loads(run("eval", path, "--search", "--json").stdout)
     assert scores["find"]["first_room"] > scores["largest surface"]["first_room"]

@@ -14,13 +14,12 @@ def test_the_authors_predictions_score_as_known(shared):
     assert [found[key] for key in keys] == pytest.approx([91.7, 93.8, 93.9, 85.4, 74.8, 75.2], abs=0.06)
 
 
-def test_the_bundled_model_keeps_its_scores(shared):
-    people = scores(shared / "rooms/3dhsg.jsonl")
-    assert people["region_accuracy"] >= 83
-    assert people["pair_f1"] >= 79
-    assert people["room_accuracy"] > 83
-    validation = scores(shared / "rooms/scannet.jsonl", "--regions", shared / "labels/regions.jsonl", "--split", "val")
-    assert validation["region_accuracy"] >= 86
+@pytest.mark.parametrize(("name", "least"), [("open", 82), ("research", 87)])
+def test_the_bundled_sets_keep_their_scores(shared, name, least):
+    people = scores(shared / "rooms/3dhsg.jsonl", "--model", name)
+    assert min(people["region_accuracy"], people["pair_f1"], people["room_accuracy"]) > least - 5
+    rooms = shared / "rooms/scannet.jsonl", "--regions", shared / "labels/regions.jsonl", "--split", "val"
+    assert scores(*rooms, "--model", name)["region_accuracy"] >= least
 
 
 @pytest.mark.parametrize(

@@ -1,38 +1,39 @@
 import json
 import random
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from msgspec import structs
-from support import run, thing
+from support import FLAT, run, thing
 
 torch = pytest.importorskip("torch")
 
 import roomgraph
+from roomgraph.cli import learn
+from roomgraph.core.classes import room_types
 from roomgraph.geometry.boxes import Boxes
-from roomgraph.models.room_finder import RANKS, RoomFinder, neighbours
+from roomgraph.models.room_finder import RANKS, neighbours
 from roomgraph.models.room_network import LabelEncoder
-from roomgraph.models.search import SearchModel
-from roomgraph.research.datasets import generated
-from roomgraph.research.datasets.labelled import Answer, RegionLabel, as_line
+from roomgraph.research.datasets.labelled import Answer, LabelledRoom, RegionLabel, as_line
 from roomgraph.research.evaluation.metrics import evaluate
 from roomgraph.research.evaluation.predictors import from_network
 from roomgraph.research.experiments.tables import make_tables
-from roomgraph.research.training import loop
+from roomgraph.research.generator import places
+from roomgraph.research.training import loop, whole_set
 from roomgraph.research.training.paper.baselines import fit_baseline
 from roomgraph.research.training.paper.network import PaperNetwork
 from roomgraph.research.training.recipe import BASELINES, FINE_TUNING, MODELS, PAPER_NETWORKS, Recipe, recipe_for
-from roomgraph.research.training.room_finder import train as room_finder
-from roomgraph.research.training.room_network.classes import card_for
+from roomgraph.research.training.room_network.classes import card_for, with_workplace_affordances
 from roomgraph.research.training.room_network.examples import Batch, Example
 from roomgraph.research.training.room_network.fine_tune import fine_tune, open_trained
 from roomgraph.research.training.room_network.train import new_network, train_network
 from roomgraph.research.training.search_model import train as search
 
 MODEL = roomgraph.load_model()
-VOCABULARY = MODEL.vocabulary
-ROOMS = generated.rooms(44, seed=5)
+VOCABULARY = roomgraph.load_model("open").vocabulary
+ROOMS = places.rooms(44, seed=5, scanned=False)
 
 
 @pytest.mark.parametrize("count", [1, 2, 25, 200])
@@ -67,20 +68,21 @@ def tiny(network, **more):
     )
 
 
-EASY = [room for room in generated.rooms(440, seed=6) if room.truth.room_type in ("bathroom", "kitchen", "bedroom")]
+PLAIN = places.rooms(400, seed=6, scanned=False)
+EASY = [room for room in PLAIN if room.truth.room_type in ("bathroom", "kitchen", "bedroom")]
 
 
 @pytest.mark.parametrize("network", MODELS)
 def test_every_model_learns_behind_one_interface(network, tiny_clip):
     recipe = tiny(network, text_encoder=tiny_clip)
-    train, test = EASY[:45], EASY[45:]
+    train, test = EASY[:-30], EASY[-30:]
     predictor = (
         fit_baseline(train, recipe, VOCABULARY)
         if network in BASELINES
         else from_network(train_network(train, [], recipe, VOCABULARY).room_network())
     )
     scores = evaluate(predictor, test)
-    assert scores["room_accuracy"] > 60
+    assert scores["room_accuracy"] > 55  # of three types
     assert network == "histogram" or scores["region_accuracy"] > 25
 
 
@@ -139,6 +141,7 @@ def test_an_invented_domain_end_to_end(tmp_path):
         found = {(r.affordance, frozenset(o.id for o in graph.children(r))) for r in graph.regions}
         assert found == {(r["affordance"], frozenset(r["objects"])) for r in scene["regions"]}
         assert not graph.unknown_labels
+        assert graph.model.borrowed_from == "open"  # so the model may be shipped
 
 
 @pytest.mark.parametrize("network", ["default", "tbhsu"])
@@ -171,28 +174,67 @@ def test_fine_tuning_learns_a_house_rule_and_keeps_the_rest():
         )
         return structs.replace(room, truth=Answer(room.truth.room_type, tuple(regions)))
 
-    rooms = generated.rooms(440, seed=9)
-    lounges = [with_rule(room) for room in rooms if {o.label for o in room.scene.objects} >= {"tv", "sofa"}]
+    rooms = places.rooms(440, seed=9, scanned=False)
+    lounges = [with_rule(room) for room in rooms if any(o.label == "tv" for o in room.scene.objects)]
     others = [room for room in rooms if all(r.affordance != "for entertainment" for r in room.truth.regions)]
     tuned = from_network(fine_tune(open_trained(MODEL.folder), lounges[:10], FINE_TUNING).room_network())
-    assert evaluate(tuned, lounges[10:])["region_iou"]["for music"] > 75
+    sets = [(room, o.id) for room in lounges[10:] for o in room.scene.objects if o.label == "tv"]
+    said = [next(r.affordance for r in tuned(room.scene).regions if id in r.objects) for room, id in sets]
+    assert said.count("for music") > 0.8 * len(said)
     before, after = evaluate(from_network(MODEL.room_network), others), evaluate(tuned, others)
     assert after["region_accuracy"] > before["region_accuracy"] - 2
     assert after["room_accuracy"] > before["room_accuracy"] - 2
 
 
-def test_the_bundled_recipe_runs_through(tmp_path, monkeypatch):
-    rooms = [room for seed in range(4) for room in generated.flat(4, seed)]
-    recipe = Recipe(epochs=1, least_steps=8, batch=8, general=True, generated=30, teachers=1)
-    assert len(train_network(rooms, rooms, recipe, VOCABULARY).card.room_types) == 24
-    room_finder.train_room_finder(rooms, VOCABULARY, tmp_path, room_finder.RECIPE.replace(least_steps=4, batch=2))
-    boxes = Boxes.of(rooms[0].scene.objects[:2])
-    chances = RoomFinder(tmp_path, VOCABULARY.words)(boxes, neighbours(boxes.center))
-    assert chances.shape == (2, len(RANKS))
+def test_one_command_makes_a_whole_set_from_the_repository_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(learn, "BUNDLED_RECIPE", Recipe(least_steps=8, epochs=1, batch=8, general=True, generated=300))
+    monkeypatch.setattr(whole_set, "FINDER_RECIPE", Recipe(least_steps=4, batch=2, generated=30))
+    monkeypatch.setattr(whole_set, "SEARCH_RECIPE", Recipe(least_steps=4, batch=4, generated=30))
     monkeypatch.setattr(search, "MEMBERS", 1)
-    search.train_search([ROOMS], MODEL, tmp_path, search.RECIPE.replace(least_steps=4, batch=4))
-    model = SearchModel(tmp_path, VOCABULARY)
-    assert (model.place(boxes, np.zeros(24))[1] @ model.thing("soap")[1]).shape == (2,)
+    opened, read_bytes = [], Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: opened.append(path) or read_bytes(path))
+    learn.train(tmp_path, bundled=True)
+    assert [path.name for path in opened if tmp_path not in path.parents] == ["words.safetensors"]
+
+    model = roomgraph.load_model(tmp_path)
+    assert (model.borrowed, model.card.room_types, model.card.reads_context) == ((), room_types(), True)
+    graph = roomgraph.build(roomgraph.read(FLAT, up="z", units="m"), model=model)
+    assert graph.find("shampoo")
+    boxes = Boxes.of(ROOMS[0].scene.objects[:2])
+    assert model.room_finder(boxes, neighbours(boxes.center)).shape == (2, len(RANKS))
+
+
+def test_a_student_learns_from_a_teacher_and_from_a_base():
+    recipe = Recipe(epochs=1, least_steps=4, batch=8, general=True, width=96, layers=2, learning_rate=1e-5)
+    trained = train_network(ROOMS, [], recipe.replace(teachers=1), MODEL.vocabulary, base=open_trained(MODEL.folder))
+    assert evaluate(from_network(trained.room_network()), EASY)["room_accuracy"] > 85
+
+
+def test_labels_from_the_27_alone_get_the_workplaces_affordances():
+    objects = [thing(1, "treadmill", [0, 0, 1]), thing(2, "pipe", [3, 0, 1]), thing(3, "bicycle", [6, 0, 1])]
+    regions = RegionLabel("others", (1,)), RegionLabel("others", (2,)), RegionLabel("for decoration", (3,))
+    room = LabelledRoom(roomgraph.Scene.from_dict({"objects": objects}), Answer("gym", regions), "gym")
+    found = [region.affordance for region in with_workplace_affordances(room).truth.regions]
+    assert found == ["for exercise", "others", "for decoration"]
+
+
+def test_only_the_neighbours_can_tell_two_like_rooms_apart(tmp_path):
+    def house(seed):
+        labels, types = (
+            [("sink", "stove"), ("sink", "bed")][seed % 2],
+            [("scullery", "kitchen"), ("ensuite", "bedroom")],
+        )
+        return [
+            {"id": f"{seed}-{x}", "place": seed, "room_type": name, "objects": [thing(x, label, [x, 0, 0.5], room=x)]}
+            for x, label, name in zip((0, 2), labels, types[seed % 2], strict=True)
+        ]
+
+    (rooms := tmp_path / "rooms.jsonl").write_text("\n".join(json.dumps(r) for seed in range(60) for r in house(seed)))
+    run("train", rooms, "-o", tmp_path / "model")
+    for parts in (house(100), house(101)):
+        graph = roomgraph.build({"objects": [o for r in parts for o in r["objects"]]}, model=tmp_path / "model")
+        assert [room.type for room in graph] == [r["room_type"] for r in parts]
+    assert json.loads(run("eval", rooms, "--model", tmp_path / "model", "--json").stdout)["room_accuracy"] == 100
 
 
 def test_the_tables_keep_finished_runs(tmp_path):

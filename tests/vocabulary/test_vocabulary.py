@@ -48,7 +48,7 @@ def test_affordances_are_own_borrowed_or_empty():
 
 def test_the_tables_are_whole_and_the_model_is_small():
     things = set(all_things().values())
-    assert (len(room_types()), len(areas())) == (24, 27)
+    assert (len(room_types()), len(areas())) == (33, 34)
     assert len(things) > 1000
     assert all(name == normalize(name) for name in all_things())
     assert {room for t in things for room in t.rooms} <= set(room_types())

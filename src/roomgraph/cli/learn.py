@@ -12,7 +12,8 @@ from roomgraph.core.errors import RoomgraphError, needs_extra, unknown_choice
 from roomgraph.core.outputs import Kind, Output, matches
 from roomgraph.models.card import CARD, NETWORK, WEIGHTS
 from roomgraph.models.model import PART_FILES, load_model
-from roomgraph.research.training.recipe import BUNDLED_RECIPE, FINE_TUNING, MODELS, recipe_for
+from roomgraph.models.room_context import CONTEXT
+from roomgraph.research.training.recipe import BUNDLED_FROM_A_BASE, BUNDLED_RECIPE, FINE_TUNING, MODELS, recipe_for
 
 commands = typer.Typer()
 Folder = Annotated[Path, Option("-o", "--out", help="The folder to write.", metavar="DIR")]
@@ -25,7 +26,9 @@ PART_OF_A_MODEL = Kind("part of a model", rb"(?!)")  # only the card beside it c
 MODEL_FILES = {
     CARD: MODEL_CARD,
     "predictions.jsonl": Kind("a file of predictions", rb'\{"id":(?![^\n]*"center")'),
-    **dict.fromkeys([NETWORK, WEIGHTS, *(name for names in PART_FILES.values() for name in names)], PART_OF_A_MODEL),
+    **dict.fromkeys(
+        [NETWORK, WEIGHTS, CONTEXT, *(name for names in PART_FILES.values() for name in names)], PART_OF_A_MODEL
+    ),
 }
 ROOMS = Kind("a converted data set", rb'\{"id":"[^"/]*","place":')
 TABLE_FILES = {
@@ -36,16 +39,18 @@ TABLE_FILES = {
 
 @commands.command()
 def train(
-    rooms: options.Rooms,
     out: Folder,
+    rooms: Annotated[
+        list[Path] | None, Argument(help="Rooms JSONL. --bundled needs none.", metavar="ROOMS...", show_default=False)
+    ] = None,
     regions: options.Regions = None,
     network: Annotated[str, Option(help=", ".join(MODELS), metavar="NAME")] = "default",
     fine_tune: Annotated[
-        bool, Option("--fine-tune", help="Start from the bundled model, or from --base, and keep what it knows.")
+        bool, Option("--fine-tune", help="Start from the default model, or from --base, and keep what it knows.")
     ] = False,
-    base: Annotated[Path | None, Option(help="The model folder to fine-tune.", metavar="DIR")] = None,
+    base: Annotated[str | None, Option(help="The model to start from.", metavar="NAME|DIR")] = None,
     bundled: Annotated[
-        bool, Option("--bundled", help="Use the bundled model's recipe, and also train its room finder and its search.")
+        bool, Option("--bundled", help="Train every network of a set, on generated rooms and any that are given.")
     ] = False,
     housekeep: Annotated[
         Path | None, Option(help="With --bundled: Housekeep's table, for the search.", metavar="FILE")
@@ -69,26 +74,33 @@ def train(
     from roomgraph.research.datasets.labelled import read_rooms
 
     with needs_extra("train"):
-        from roomgraph.research.training import job
+        from roomgraph.research.training import job, whole_set
 
-    base = base or (load_model().folder if fine_tune else None)
-    if bool(base) + bundled + (network != "default") > 1:
+    if (fine_tune or (bool(base) and not bundled)) + bundled + (network != "default") > 1:
         raise RoomgraphError("choose only one of --fine-tune, --bundled and --network")
-    if base and base.resolve() == out.resolve():
+    if not rooms and not bundled:
+        raise RoomgraphError("name the rooms to learn from; only --bundled can do without")
+    rooms, start = rooms or [], load_model(base).folder if base or fine_tune else None
+    if start == out.resolve():
         raise RoomgraphError(f"{out}: the output would replace the model that it starts from; choose another folder")
     is_model = matches(out / CARD, MODEL_CARD.signature)
     for name, kind in MODEL_FILES.items():
         Output(out / name, kind, [*rooms, regions], force or (is_model and kind is PART_OF_A_MODEL)).check()
-    recipe = FINE_TUNING if base else BUNDLED_RECIPE if bundled else recipe_for(network)
+    if bundled:
+        recipe = BUNDLED_FROM_A_BASE if start else BUNDLED_RECIPE
+    else:
+        recipe = FINE_TUNING if start else recipe_for(network)
     recipe = recipe.replace(
         seed=seed, epochs=epochs, least_steps=epochs and 1, batch=batch, learning_rate=learning_rate
     )
     sources = [
         (path.name, read_rooms([path], regions, label_field=label_field, split_field=split_field)) for path in rooms
     ]
-    scores = job.run(sources, out, recipe.replace(teachers=teachers, text_encoder=text_encoder), validation, base)
+    recipe = recipe.replace(teachers=teachers, text_encoder=text_encoder)
     if bundled:
-        job.add_building_and_search(sources, out, housekeep)
+        scores = whole_set.train_set(sources, out, recipe, validation, start, housekeep)
+    else:
+        scores = job.run(sources, out, recipe, validation, start)
     print(
         f"Wrote {out}. "
         + ("On the validation rooms:" if any(scores.values()) else "No rooms were held out to score it on.")
@@ -154,6 +166,7 @@ def tables(
     ] = None,
     seeds: Annotated[int, Option(min=1)] = 3,
     epochs: Annotated[int | None, Option(help="Cap the schedule of the paper's networks.", min=1)] = None,
+    teachers: Annotated[int | None, Option(help="Cap the number that the default network distils.", min=0)] = None,
     text_encoder: TextEncoder = None,
     jobs: Annotated[int, Option(help="Runs at a time.", min=1)] = 1,
     force: options.Force = False,
@@ -164,4 +177,4 @@ def tables(
 
     for name, kind in TABLE_FILES.items():
         Output(out / name, kind, force=force).check()
-    print(f"Wrote {make_tables(data, out, regions, only or (), seeds, epochs, text_encoder, jobs)}.")
+    print(f"Wrote {make_tables(data, out, regions, only or (), seeds, epochs, text_encoder, jobs, teachers)}.")

@@ -74,7 +74,7 @@ def evaluate(
             chosen,
         )
     else:
-        scores = metrics.evaluate(predictors.from_network(network.room_network), chosen, network.card.room_types)
+        scores = metrics.evaluate_network(network.room_network, chosen)
     print_json(scores) if as_json else print_scores(scores)
 
 

@@ -9,7 +9,7 @@ Graph = Annotated[Path, Argument(help="A graph that `build` wrote, or a scan to 
 Rooms = Annotated[list[Path], Argument(help="Rooms JSONL.", metavar="ROOMS...")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Model = Annotated[
-    str | None, Option(help="A folder that `train` wrote, or a bundled set: research.", metavar="NAME|DIR")
+    str | None, Option(help="A folder that `train` wrote, or a bundled set: open or research.", metavar="NAME|DIR")
 ]
 Force = Annotated[bool, Option("--force", help="Overwrite a file of another kind, or a graph that holds corrections.")]
 SingleRoom = Annotated[bool, Option("--single-room", help="Take all the objects as one room's.")]

@@ -20,9 +20,9 @@ class Area(NamedTuple):
 
 @cache
 def areas() -> dict[str, Area]:
-    """3DHSG's 27 region affordances."""
+    """3DHSG's 27 region affordances, and then seven for workplaces."""
     rows = read_table(FOLDER / "areas.txt")
-    return {affordance: Area(name, color, items(tasks)) for affordance, name, color, tasks in rows}
+    return {affordance: Area(name, color, items(tasks)) for affordance, name, color, tasks, _ in rows}
 
 
 def area_name(affordance: str) -> str:
@@ -32,19 +32,31 @@ def area_name(affordance: str) -> str:
 
 @cache
 def room_types() -> tuple[str, ...]:
-    """The 24 types of the default model."""
+    """The 24 types of homes and offices, and then nine more."""
     return tuple(row[0] for row in read_table(FOLDER / "room_types.txt"))
 
 
+@cache
+def broader_types() -> dict[str, str]:
+    """What each of the nine counts as in data that has only the 24."""
+    return {name: broader for name, _, broader in read_table(FOLDER / "room_types.txt") if broader}
+
+
+@cache
+def broader_affordances() -> dict[str, str]:
+    """What each of the seven counts as in data that has only the 27."""
+    return {row[0]: row[-1] for row in read_table(FOLDER / "areas.txt") if row[-1]}
+
+
 def standard_types(name: str) -> tuple[str, ...]:
-    """Which of the 24 types a data set's own type may mean."""
+    """Which of the standard types a data set's own type may mean."""
     return _standard_types().get(squeezed(name), ())
 
 
 @cache
 def _standard_types() -> dict[str, tuple[str, ...]]:
     meanings: dict[str, tuple[str, ...]] = {}
-    for standard, others in read_table(FOLDER / "room_types.txt"):
+    for standard, others, _ in read_table(FOLDER / "room_types.txt"):
         for name in {squeezed(name) for name in (standard, *items(others))}:
             meanings[name] = (*meanings.get(name, ()), standard)
     return meanings

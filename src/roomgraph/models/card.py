@@ -10,13 +10,12 @@ from roomgraph.core.errors import RoomgraphError
 
 FORMAT, VERSION = "roomgraph-model", 2
 CARD, NETWORK, WEIGHTS, WORDS = "model.json", "network.onnx", "weights.safetensors", "words.safetensors"
-DEFAULT_SET = "research"
 
 
 class Card(Struct, frozen=True, kw_only=True):
     format: str = FORMAT
     version: int = VERSION
-    borrows_from: str = DEFAULT_SET
+    borrows_from: str = "open"
     """The bundled set that lends whatever part the folder lacks."""
     room_types: tuple[str, ...]
     affordances: tuple[str, ...]
@@ -31,6 +30,10 @@ class Card(Struct, frozen=True, kw_only=True):
     reads_structure: bool = True
     checks_scenes: bool = False
     """Whether the network has learned to tell a scene of several rooms, and one that lies on its side."""
+    reads_context: bool = False
+    """Whether it has learned from whole buildings what a room's neighbours say about its type."""
+    search_version: int = 2
+    """A search of version 1 knows the first 24 room types, and is not helped by `SearchModel.clues`."""
     recipe: dict[str, Any] = {}
     data: dict[str, Any] = {}
     scores: dict[str, Any] = {}
@@ -41,7 +44,8 @@ def _from_version_1(data: files.Document) -> files.Document:
     """Each learned its labels as they are, on the research set's word vectors. Only the general recipe has checks."""
     recipe = data.get("recipe")
     has_checks = isinstance(recipe, dict) and bool(recipe.get("general"))
-    return data | {"borrows_from": "research", "reads_things": False, "keeps_marks": False, "checks_scenes": has_checks}
+    unlearned = dict.fromkeys(["reads_things", "keeps_marks"], False)
+    return data | unlearned | {"borrows_from": "research", "search_version": 1, "checks_scenes": has_checks}
 
 
 def read_card(folder: Path) -> Card:

@@ -9,7 +9,7 @@ from roomgraph.core.errors import RoomgraphError, blaming, unknown_choice
 from roomgraph.core.files import StrPath
 from roomgraph.core.lazy import lazy
 from roomgraph.core.nodes import ModelRecord
-from roomgraph.models.card import CARD, DEFAULT_SET, NETWORK, WORDS, read_card
+from roomgraph.models.card import CARD, NETWORK, WORDS, read_card
 from roomgraph.models.room_finder import ROOM_FINDER, RoomFinder
 from roomgraph.models.room_network import RoomNetwork
 from roomgraph.models.search import PLACES, THINGS, SearchModel
@@ -17,7 +17,8 @@ from roomgraph.vocabulary.labels import normalize
 from roomgraph.vocabulary.vocabulary import Vocabulary
 from roomgraph.vocabulary.word_vectors import WordVectors
 
-SetName = Literal["research"]
+SetName = Literal["open", "research"]
+DEFAULT_SET: SetName = "research"
 SETS = Path(__file__).with_name("sets")
 PART_FILES = {"word vectors": [WORDS], "room finder": [ROOM_FINDER], "search": [THINGS, PLACES]}
 
@@ -65,7 +66,9 @@ class Model:
 
     @lazy
     def search(self) -> SearchModel:
-        return self._lender.search if "search" in self.borrowed else SearchModel(self.folder, self.vocabulary)
+        if "search" in self.borrowed:
+            return self._lender.search
+        return SearchModel(self.folder, self.vocabulary, self.card.search_version)
 
     def network_for(self, part: Literal["scene check", "room types", "regions"]) -> RoomNetwork:
         """Its own room network if that was trained for the part, and otherwise the lender's."""
@@ -104,7 +107,8 @@ def load_model(folder: Model | SetName | StrPath | None = None) -> Model:
     """Open a model, to give to many calls of `build`.
 
     Args:
-        folder: a folder that `roomgraph train` wrote, or the name of a bundled set. The default is "research".
+        folder: a folder that `roomgraph train` wrote, or the name of a bundled set. The default is "research", which
+            is for non-commercial use. Anyone may ship "open".
 
     Raises:
         RoomgraphError: if it is not a model folder, has a newer format version, or any of its parts is damaged.

@@ -12,6 +12,7 @@ from roomgraph.core.scene import Box
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.models.card import NETWORK, Card
 from roomgraph.models.features import geometry
+from roomgraph.models.room_context import RoomContext
 from roomgraph.models.session import Network, open_network
 from roomgraph.vocabulary.labels import normalize_without_marks
 from roomgraph.vocabulary.vocabulary import Vocabulary
@@ -55,16 +56,20 @@ class LabelEncoder:
 
 
 class RoomNetwork:
-    def __init__(self, card: Card, network: Network, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, card: Card, network: Network, vocabulary: Vocabulary, context: RoomContext | None = None
+    ) -> None:
         self.card = card
         self.network = network
+        self.context = context
         self.vocabulary = vocabulary
         self.labels = LabelEncoder(card, vocabulary.words)
 
     @classmethod
     def open(cls, folder: Path, card: Card, vocabulary: Vocabulary) -> "RoomNetwork":
         """The network in a model's folder, tried on two objects."""
-        opened = cls(card, open_network(folder / NETWORK, outputs=4), vocabulary)
+        context = RoomContext.open(folder, len(card.room_types)) if card.reads_context and card.room_types else None
+        opened = cls(card, open_network(folder / NETWORK, outputs=4), vocabulary, context)
         trial = opened(Boxes.of([Box(1, "bed", (0, 0, 0)), Box(2, "lamp", (1, 1, 1))]))
         shapes = [(max(len(card.room_types), 1),), (2, max(len(card.affordances), 1)), (2, 2), (2,)]
         if [output.shape for output in trial] != shapes:

@@ -11,6 +11,7 @@ from roomgraph.pipeline.holders import find_holders
 from roomgraph.pipeline.identity import room_ids
 from roomgraph.pipeline.passages import find_passages
 from roomgraph.pipeline.regions import find_regions
+from roomgraph.pipeline.room_types import weigh_types
 from roomgraph.pipeline.rooms import find_rooms
 from roomgraph.pipeline.selection import check_any, select_objects
 
@@ -28,6 +29,7 @@ def build_graph(scene: SceneData, model: Model, config: Config) -> GraphData:
     levels = number_floors(spaces, config.storeys)
     passages = find_passages(floors, spaces, gaps, levels, config)
     regions = [find_regions(space, model, config.regions, overview.prediction_for(space)) for space in spaces]
+    regions = weigh_types(spaces, regions, model.network_for("room types"), config.regions)
     holders = [find_holders(space.objects, config.holders) for space in spaces]
     ids = room_ids(spaces)
     return assemble(scene, model, objects, skipped, spaces, ids, passages, regions, holders)

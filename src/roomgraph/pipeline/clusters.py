@@ -26,6 +26,7 @@ def cluster_rooms(
     if not is_loose.any() or len(known) == 1:
         return np.maximum(known, 0)
     links = _same_room_links(boxes, is_loose, model.room_finder)
+    links.total[np.linalg.norm(boxes.center[links.a] - boxes.center[links.b], axis=1) > config.longest_link] = 0
     if walls:
         links.total[walls.crossed_by(boxes.center, links.a, links.b)] *= config.through_wall
 

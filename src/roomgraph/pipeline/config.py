@@ -56,6 +56,8 @@ class RoomConfig(NamedTuple):
     """Walls around less than this make a room only if something stands in it."""
     link_cut: float = 0.4
     """Groups of objects join while the mean chance that their neighbours share a room is over this."""
+    longest_link: float = 20
+    """The room finder has seldom seen neighbours farther apart, and is not believed about them."""
     through_wall: float = 0.1
     """What is left of that chance when a wall stands between the two."""
     fewest_objects: int = 3
@@ -79,6 +81,8 @@ class RegionConfig(NamedTuple):
     """How far a room's type is believed with no, one and two understood objects, which training seldom shows."""
     mostly_unknown_belief: float = 0.55
     """The same, in a room where most labels are not understood."""
+    doors_of_a_hallway: int = 3
+    """A room with fewer, and with nothing else but windows and lights, is empty."""
     name_weight: float = 20
     """How many times likelier a type is for the room's name saying so,"""
     name_floor: float = 0.05

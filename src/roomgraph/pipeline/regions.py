@@ -16,7 +16,6 @@ from roomgraph.pipeline.config import RegionConfig
 from roomgraph.pipeline.selection import Objects
 from roomgraph.pipeline.spaces import Space
 from roomgraph.vocabulary.labels import is_vague
-from roomgraph.vocabulary.room_names import room_type_named
 
 
 class Group(NamedTuple):
@@ -47,19 +46,7 @@ def find_regions(space: Space, model: Model, config: RegionConfig, checked: Pred
     types, regions = run(for_types)
     if for_regions is not for_types:
         regions = run(for_regions).regions
-    named = room_type_named(space.stated.name or str(space.stated.id)) if space.stated else None
-    if named and named in for_types.card.room_types and for_types.card.reads_things:
-        types = _with_name(types, named, config)
     return Interpretation(types, regions)
-
-
-def _with_name(types: list[tuple[str, float]], named: str, config: RegionConfig) -> list[tuple[str, float]]:
-    """The chances, given that the room's name says this type. What the network didn't believe in stays as doubt."""
-    chances = dict(types)
-    doubt = max(1 - sum(chances.values()), 0) * config.name_floor * 2
-    chances[named] = (chances.get(named, 0) + config.name_floor) * config.name_weight
-    total = sum(chances.values()) + doubt
-    return sorted(((name, chance / total) for name, chance in chances.items()), key=lambda pair: -pair[1])
 
 
 def interpret(

@@ -11,7 +11,7 @@ from roomgraph.core.scene import Id
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.tiles import tiles
 from roomgraph.models.room_network import MOST_OBJECTS
-from roomgraph.models.search import SearchModel, type_chances
+from roomgraph.models.search import SearchModel
 from roomgraph.vocabulary.things import is_small
 
 SMALL_PENALTY = 3.0
@@ -42,10 +42,12 @@ class Guesser:
                 sizes.append(len(members))
         self.rooms, self.holders = np.array(rooms), np.concatenate(holders)
         self.unlikely = np.array([SMALL_PENALTY * is_small(names[o.id]) for o in self.objects])
+        self.meanings = model.vocabulary.words.meanings(names[o.id] for o in self.objects)
+        self.starts = np.cumsum(sizes) - sizes
         self.room_of = np.repeat(np.arange(len(sizes)), sizes)
 
     def _vectors(self, room: Room, objects: tuple[Object, ...]) -> Iterator[tuple[list[Object], list[np.ndarray]]]:
-        types = type_chances([(room.type, room.confidence), *((a.type, a.confidence) for a in room.alternatives)])
+        types = [(room.type, room.confidence), *((a.type, a.confidence) for a in room.alternatives)]
         boxes = Boxes.of(objects, [self.names[o.id] for o in objects])
         for rows in tiles(boxes.center, MOST_OBJECTS):
             yield [objects[row] for row in rows], self.model.place(boxes[rows], types)
@@ -53,7 +55,7 @@ class Guesser:
     def guesses(self, thing: str, top: int) -> list[Guess]:
         """The likeliest holder in the likeliest room, then the others by their chance."""
         for_rooms, for_holders = self.model.thing(thing)
-        room_chance = _shares(self.rooms @ for_rooms)
+        room_chance = _shares(self.rooms @ for_rooms + self.model.clues(thing, self.meanings, self.starts))
         within = _shares(self.holders @ for_holders - self.unlikely)
         within /= np.bincount(self.room_of, within)[self.room_of]
         chance = room_chance[self.room_of] * within

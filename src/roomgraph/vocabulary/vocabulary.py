@@ -125,7 +125,7 @@ class Vocabulary:
         match = match or english.glued_match(" ".join(words), self.words.has)
         if not match:
             return None
-        is_typed = is_english and label == " ".join(words)
+        is_typed = is_english and label.casefold() == " ".join(words)
         if self._is_doubtful(match, words) or _only_describes(match, words, is_typed):
             return _unknown(label, "none", thing_named(match.name))
         # The networks learned phrases such as "bathroom shelf" as they are.

@@ -12,11 +12,10 @@ from roomgraph.api.graph import build
 from roomgraph.models.features import Column
 from roomgraph.models.model import load_model
 from roomgraph.research.benchmark.measure import Cost, Row, call, command, process
-from roomgraph.research.datasets import generated
 from roomgraph.research.datasets.labelled import read_rooms
-from roomgraph.research.evaluation.metrics import evaluate
-from roomgraph.research.evaluation.predictors import from_network
+from roomgraph.research.evaluation.metrics import evaluate_network
 from roomgraph.research.experiments.protocol import splits
+from roomgraph.research.generator import places
 from roomgraph.research.training.paper.network import PaperNetwork
 from roomgraph.research.training.recipe import QUICK_RECIPE, recipe_for
 from roomgraph.research.training.room_network.train import train_network
@@ -34,7 +33,7 @@ with torch.no_grad():
 
 
 def one_room(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:
-    rooms = read_rooms([data / "scannet.jsonl"]) if data else generated.rooms(1000, seed=7)
+    rooms = read_rooms([data / "scannet.jsonl"]) if data else places.rooms(1000, seed=7)
     fields = ("id", "label", "center", "size")
     scenes = [
         room.scene.to_dict()
@@ -72,7 +71,7 @@ def training(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:
         start = time.perf_counter()
         trained = train_network(train, [], recipe, load_model().vocabulary)
         cost = Cost(time.perf_counter() - start)
-        accuracy = evaluate(from_network(trained.room_network()), test, trained.card.room_types)["room_accuracy"]
+        accuracy = evaluate_network(trained.room_network(), test)["room_accuracy"]
         results.append((f"{recipe.epochs} epochs, to {accuracy:.1f}%", cost))
     (ours, cost), (theirs, baseline) = results
     yield Row(

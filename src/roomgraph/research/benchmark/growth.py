@@ -13,7 +13,7 @@ from roomgraph.api.graph import SceneGraph, build, load
 from roomgraph.api.scene import Scene, read
 from roomgraph.research.benchmark import samples
 from roomgraph.research.benchmark.measure import Cost, Row, call, command, process
-from roomgraph.research.datasets import generated
+from roomgraph.research.generator import places
 
 HOUSE = 400
 
@@ -44,7 +44,7 @@ def large_ply(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:
 
 
 def batch(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:
-    lines = [json.dumps(room.scene.to_dict()) + "\n" for room in generated.rooms(500, seed=8)]
+    lines = [json.dumps(room.scene.to_dict()) + "\n" for room in places.rooms(500, seed=8)]
 
     def cost_at(rooms: int) -> Cost:
         with (folder / "rooms.jsonl").open("w") as stream:

@@ -13,22 +13,22 @@ from roomgraph.api.scene import Scene
 from roomgraph.core.scene import SceneObject
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.frames import vec3
-from roomgraph.research.datasets import generated
+from roomgraph.research.generator import places
 
 
 def building(objects: int, rooms_given: bool = False) -> Scene:
-    """Flats of eight rooms on a grid, three storeys high once there are enough, cut off at so many objects."""
-    flats = [generated.flat(8, i) for i in range(min(objects // 100 + 1, 40))]
-    side, placed, number = math.ceil(math.sqrt(objects / 300)), list[SceneObject](), 0
+    """Flats on a grid, three storeys high once there are enough, cut off at so many objects."""
+    flats = [places.building(seed, "flat", scanned=False) for seed in range(min(objects // 200 + 1, 40))]
+    pitch = np.ptp([o.center for flat in flats for room in flat for o in room.scene.objects], axis=0) + 1
+    side, placed, number = math.ceil(math.sqrt(objects / 900)), list[SceneObject](), 0
     while len(placed) < objects:
         storey, spot = divmod(number, side * side)
-        shift = np.array([spot % side * 14.0, spot // side * 12.0, storey * 3.0])
+        shift = np.array([spot % side * pitch[0], spot // side * pitch[1], storey * 3.0])
         for room in flats[number % len(flats)]:
             name = f"{number}-{room.scene.id}" if rooms_given else None
             for o in room.scene.objects:
                 x, y, z = (shift + o.center).round(3).tolist()
-                w, d, h = np.round(o.size or (0, 0, 0), 3).tolist()
-                placed.append(SceneObject(len(placed) + 1, o.label, (x, y, z), (w, d, h), room=name))
+                placed.append(SceneObject(len(placed) + 1, o.label, (x, y, z), o.size, o.yaw, room=name))
         number += 1
     return Scene(id="building", objects=tuple(placed[:objects]))
 
@@ -41,7 +41,7 @@ def _walls_around(width: float, depth: float) -> list[tuple[tuple[float, float, 
 
 def repeated_walls(copies: int) -> Scene:
     """One room, whose walls are listed again for each frame that saw them, each time a little elsewhere."""
-    rng, furniture = np.random.default_rng(0), generated.rooms(1)[0].scene.objects
+    rng, furniture = np.random.default_rng(0), places.rooms(1, scanned=False)[0].scene.objects
     walls = [
         SceneObject(f"wall {number}", "wall", vec3(rng.normal(center, 0.02)), size, yaw=0)
         for number, (center, size) in enumerate(_walls_around(6, 6) * copies)
@@ -52,7 +52,7 @@ def repeated_walls(copies: int) -> Scene:
 def heap(objects: int, rooms_given: bool) -> Scene:
     """Rooms that each stay in their own frame, as when many scans are put in one list."""
     rng, placed = np.random.default_rng(0), list[SceneObject]()
-    for number, room in enumerate(generated.rooms(objects // 8)):
+    for number, room in enumerate(places.rooms(objects // 20 + 1, scanned=False)):
         boxes = [(o.label, o.center, o.size) for o in room.scene.objects] + [("door", (0, 1, 1), (0.1, 0.9, 2))]
         if not rooms_given:
             boxes += [("wall", *wall) for wall in _walls_around(*rng.uniform(3, 7, 2))]

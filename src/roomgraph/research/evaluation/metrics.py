@@ -6,10 +6,12 @@ from math import comb
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
-from roomgraph.core.classes import room_types, standard_types
+from roomgraph.core.classes import broader_affordances, broader_types, room_types, standard_types
+from roomgraph.models.room_network import RoomNetwork
 from roomgraph.research.datasets.labelled import Answer, LabelledRoom
-from roomgraph.research.evaluation.predictors import Predictor
+from roomgraph.research.evaluation.predictors import Predictor, with_neighbours
 
 Confusion = Counter[tuple[str, str | None]]  # (true, predicted)
 
@@ -24,8 +26,13 @@ def evaluate(predictor: Predictor, rooms: Sequence[LabelledRoom], classes: Colle
     return score([room.truth for room in rooms], [predictor(room.scene) for room in rooms], classes)
 
 
+def evaluate_network(network: RoomNetwork, rooms: Sequence[LabelledRoom]) -> dict[str, Any]:
+    return score([room.truth for room in rooms], with_neighbours(network, rooms), network.card.room_types)
+
+
 def score(truths: Sequence[Answer], answers: Sequence[Answer], classes: Collection[str] = ()) -> dict[str, Any]:
     classes = set(classes) or _own_types(answers)
+    answers = in_the_benchmarks_classes(answers, truths)
     rooms: Confusion = Counter()
     objects: Confusion = Counter()
     room_bets, object_bets, per_room = [], [], []
@@ -77,6 +84,19 @@ def score(truths: Sequence[Answer], answers: Sequence[Answer], classes: Collecti
     }
 
 
+def in_the_benchmarks_classes(answers: Sequence[Answer], truths: Sequence[Answer]) -> list[Answer]:
+    """A benchmark that has none of the workplaces' types, or of their affordances, has a broader class for each."""
+    true_types = {truth.room_type for truth in truths}
+    true_affordances = {region.affordance for truth in truths for region in truth.regions}
+    types = broader_types() if true_types.isdisjoint(broader_types()) else {}
+    affordances = broader_affordances() if true_affordances.isdisjoint(broader_affordances()) else {}
+    mapped = []
+    for answer in answers:
+        regions = (structs.replace(r, affordance=affordances.get(r.affordance, r.affordance)) for r in answer.regions)
+        mapped.append(Answer(types.get(answer.room_type or "", answer.room_type), tuple(regions), answer.confidence))
+    return mapped
+
+
 def _own_types(answers: Sequence[Answer]) -> set[str]:
     """A predictor's types, if it speaks in a data set's own. A stray word among the standard ones doesn't count."""
     said = [answer.room_type for answer in answers if answer.room_type]
@@ -88,7 +108,7 @@ def same_type(true: str, predicted: str | None, classes: Collection[str]) -> boo
 
 
 def _comparable(true: str, predicted: str | None, classes: Collection[str]) -> tuple[str, str | None]:
-    """The two types in one set of names: the predictor's own if the truth is among them, or else the standard 24."""
+    """The two types in one set of names: the predictor's own if the truth is among them, or else the standard ones."""
     allowed = standard_types(true)
     if not allowed or (true in classes and not set(classes) <= set(room_types())):
         return true, predicted

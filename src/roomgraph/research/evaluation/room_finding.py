@@ -10,8 +10,8 @@ from roomgraph.api.graph import build
 from roomgraph.api.scene import Scene, public_scene
 from roomgraph.models.model import Model
 from roomgraph.pipeline.selection import select_objects
-from roomgraph.research.datasets.labelled import LabelledRoom, buildings, houses
-from roomgraph.research.evaluation.metrics import adjusted_rand_index, percent, same_type
+from roomgraph.research.datasets.labelled import Answer, LabelledRoom, buildings, houses
+from roomgraph.research.evaluation.metrics import adjusted_rand_index, in_the_benchmarks_classes, percent, same_type
 from roomgraph.vocabulary.labels import kind_of
 
 
@@ -24,14 +24,19 @@ def as_one_scene(house: Sequence[LabelledRoom]) -> tuple[Scene, list[LabelledRoo
 
 
 def evaluate_buildings(rooms: Sequence[LabelledRoom], model: Model) -> dict[str, Any]:
-    indices, typed = [], []
+    indices, truths, answers = [], [], []
     for house in houses(rooms):
-        scene, truth = as_one_scene(house)
+        scene, true_rooms = as_one_scene(house)
         graph = build(scene, model=model)
-        pairs = [(truth[int(o.id)], graph.room_of(o)) for o in graph.objects]
+        pairs = [(true_rooms[int(o.id)], graph.room_of(o)) for o in graph.objects]
         indices.append(adjusted_rand_index([true.scene.id for true, _ in pairs], [found.id for _, found in pairs]))
-        classes = model.card.room_types
-        typed += [same_type(t, found.type, classes) for true, found in pairs if (t := true.truth.room_type)]
+        labelled = [(true.truth, Answer(found.type)) for true, found in pairs if true.truth.room_type]
+        truths += [truth for truth, _ in labelled]
+        answers += [answer for _, answer in labelled]
+    said = in_the_benchmarks_classes(answers, truths)
+    typed = [
+        same_type(t.room_type or "", a.room_type, model.card.room_types) for t, a in zip(truths, said, strict=True)
+    ]
     alone = [
         public_scene(room.scene)
         for room, *others in buildings(rooms)

@@ -13,9 +13,8 @@ from tqdm import tqdm
 
 from roomgraph.core import files
 from roomgraph.core.errors import unknown_choice
-from roomgraph.models.model import load_model
-from roomgraph.research.evaluation.metrics import evaluate
-from roomgraph.research.evaluation.predictors import from_network
+from roomgraph.models.model import bundled_set
+from roomgraph.research.evaluation.metrics import evaluate, evaluate_network
 from roomgraph.research.experiments.protocol import EXPERIMENTS, Experiment, splits
 from roomgraph.research.experiments.report import write_report
 from roomgraph.research.training.loop import fingerprint
@@ -37,17 +36,15 @@ class Run(NamedTuple):
         identity = fingerprint(train, test, self.recipe)
         if path.exists() and files.read_json(path)["fingerprint"] == identity:
             return
-        start, vocabulary = time.monotonic(), load_model().vocabulary
+        start, vocabulary = time.monotonic(), bundled_set("open").vocabulary
         if self.recipe.network in BASELINES:
-            predictor = fit_baseline(train, self.recipe, vocabulary)
+            classes = {room.truth.room_type for room in train if room.truth.room_type}
+            scores = evaluate(fit_baseline(train, self.recipe, vocabulary), test, classes)
         else:
-            predictor = from_network(
-                train_network(train, validation, self.recipe, vocabulary, path.parent).room_network()
-            )
+            trained = train_network(train, validation, self.recipe, vocabulary, path.parent)
+            scores = evaluate_network(trained.room_network(), test)
         record: dict[str, Any] = {"fingerprint": identity, "recipe": self.recipe, "note": note}
-        record["seconds"] = round(time.monotonic() - start)
-        classes = {room.truth.room_type for room in train if room.truth.room_type}
-        files.write_json(path, record | {"scores": evaluate(predictor, test, classes)})
+        files.write_json(path, record | {"seconds": round(time.monotonic() - start), "scores": scores})
 
 
 def make_tables(
@@ -59,10 +56,11 @@ def make_tables(
     epochs: int | None = None,
     text_encoder: str | None = None,
     jobs: int = 1,
+    teachers: int | None = None,
 ) -> Path:
     """Run what is still missing among the experiments that match `only`, then report on every run in `out`.
 
-    `epochs` caps the schedule of the paper's networks.
+    `epochs` caps the schedule of the paper's networks, and `teachers` the number that the default network distils.
     """
     chosen = [e for e in EXPERIMENTS if any(fnmatch(e.name, pattern) for pattern in only or ["*"])]
     if not chosen:
@@ -73,6 +71,8 @@ def make_tables(
             recipe = experiment.recipe().replace(seed=seed)
             if epochs and recipe.network in PAPER_NETWORKS:
                 recipe = recipe.replace(epochs=min(epochs, recipe.epochs))
+            if teachers is not None:
+                recipe = recipe.replace(teachers=min(teachers, recipe.teachers))
             if recipe.network == "tbhsu-text":
                 recipe = recipe.replace(text_encoder=text_encoder)
             runs.append(Run(experiment, recipe, data, regions, out))

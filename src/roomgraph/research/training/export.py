@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import safetensors.numpy
 import safetensors.torch
 import torch
+from msgspec import structs
 from torch import Tensor, nn
 
 from roomgraph.core import files
 from roomgraph.models.card import CARD, NETWORK, WEIGHTS, Card
 from roomgraph.models.features import Column
+from roomgraph.models.room_context import CONTEXT, RoomContext
 from roomgraph.models.room_network import LabelEncoder, Prediction
 from roomgraph.models.session import Network
 from roomgraph.vocabulary.word_vectors import WordVectors
@@ -68,7 +71,7 @@ def to_onnx(network: nn.Module, example: dict[str, Tensor], shapes: Sequence[obj
     return proto.SerializeToString()
 
 
-def save_model(folder: Path, network: Calibrated, card: Card, words: WordVectors) -> None:
+def save_model(folder: Path, network: Calibrated, context: RoomContext | None, card: Card, words: WordVectors) -> None:
     """The card goes last, so a folder that has one is whole."""
     labels = torch.from_numpy(LabelEncoder(card, words)(["bed", "lamp", "door", "sink", "tv"]))
     example = {"labels": labels, "geometry": torch.rand(len(labels), len(Column))}
@@ -76,7 +79,9 @@ def save_model(folder: Path, network: Calibrated, card: Card, words: WordVectors
     (folder / CARD).unlink(missing_ok=True)
     files.write(folder / NETWORK, onnx)
     save_weights(folder / WEIGHTS, network)
-    files.write_json(folder / CARD, card)
+    if context:
+        files.write(folder / CONTEXT, safetensors.numpy.save({"weights": context.weights}))
+    files.write_json(folder / CARD, structs.replace(card, reads_context=context is not None))
 
 
 def save_weights(path: Path, network: nn.Module) -> None:

@@ -10,17 +10,13 @@ from msgspec import structs
 from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.models.card import WORDS
-from roomgraph.models.model import load_model
-from roomgraph.research.datasets import generated, votes
+from roomgraph.models.model import bundled_set
 from roomgraph.research.datasets.labelled import LabelledRoom, hold_out
-from roomgraph.research.evaluation.metrics import evaluate, headline
-from roomgraph.research.evaluation.predictors import from_network
+from roomgraph.research.evaluation.metrics import evaluate, evaluate_network, headline
 from roomgraph.research.training.paper.baselines import fit_baseline
 from roomgraph.research.training.recipe import BASELINES, Recipe
-from roomgraph.research.training.room_finder.train import train_room_finder
 from roomgraph.research.training.room_network.fine_tune import fine_tune, open_trained
-from roomgraph.research.training.room_network.train import train_network
-from roomgraph.research.training.search_model.train import train_search
+from roomgraph.research.training.room_network.train import Trained, train_network
 
 Sources = Sequence[tuple[str, list[LabelledRoom]]]
 """The name and the rooms of each file."""
@@ -43,7 +39,7 @@ def divide(rooms: Sequence[LabelledRoom], share: float, seed: int) -> tuple[list
 
 def run(sources: Sources, out: Path, recipe: Recipe, share: float, base: Path | None = None) -> dict[str, Any]:
     """Train on the rooms of some files, and give the scores on the validation rooms."""
-    rooms, vocabulary = [room for _, rooms in sources for room in rooms], load_model().vocabulary
+    rooms, vocabulary = [room for _, rooms in sources for room in rooms], bundled_set("open").vocabulary
     train, validation = divide(rooms, share, recipe.seed)
     if not any(room.truth.room_type or room.truth.regions for room in train):
         raise RoomgraphError("nothing to learn from: no training room has a `room_type` or `regions`; see `regions=`")
@@ -52,32 +48,27 @@ def run(sources: Sources, out: Path, recipe: Recipe, share: float, base: Path | 
         lines = ({"id": r.scene.id} | msgspec.to_builtins(predict(r.scene)) for r in rooms if id(r) not in used)
         files.write(out / "predictions.jsonl", b"".join(msgspec.json.encode(line) + b"\n" for line in lines))
         return headline(evaluate(predict, validation, {r.truth.room_type or "" for r in train}))
-    trained = (
-        fine_tune(open_trained(base), train, recipe, out)
-        if base
-        else train_network(train, validation, recipe, vocabulary, out)
-    )
-    scores = headline(evaluate(from_network(trained.room_network()), validation, trained.card.room_types))
+    if base:
+        trained = fine_tune(open_trained(base), train, recipe, out)
+    else:
+        trained = train_network(train, validation, recipe, vocabulary, out)
+    return save(trained, sources, validation, out, base)
+
+
+def save(
+    trained: Trained, sources: Sources, validation: Sequence[LabelledRoom], out: Path, base: Path | None
+) -> dict[str, Any]:
+    """Write the room network's files, and give its scores."""
+    scores = headline(evaluate_network(trained.room_network(), validation))
     data = trained.card.data | {
         "files": [name for name, _ in sources],
         "validation_rooms": len(validation),
         "fine_tuned": bool(base),
     }
+    is_lent = trained.vocabulary.words.path == bundled_set(trained.card.borrows_from).vocabulary.words.path
+    if trained.card.checks_scenes or not is_lent:
+        files.write(out / WORDS, trained.vocabulary.words.path.read_bytes())  # the network reads no other vectors
     trained._replace(card=structs.replace(trained.card, data=data, scores=scores)).save(out)
-    if base and (base / WORDS).exists() and base.resolve() != load_model().folder:
-        files.write(out / WORDS, (base / WORDS).read_bytes())  # the network reads no other vectors
     for teacher in out.glob("teacher-*.safetensors"):
         teacher.unlink()
     return scores
-
-
-def add_building_and_search(sources: Sources, out: Path, housekeep: Path | None) -> None:
-    """The bundled model's other two networks."""
-    train = [[room for room in rooms if room.split in TRAINING] for _, rooms in sources]
-    model = load_model(out)
-    train_room_finder([room for rooms in train for room in rooms], model.vocabulary, out)
-    train_search(search_sources(train, housekeep), model, out)
-
-
-def search_sources(train: list[list[LabelledRoom]], housekeep: Path | None) -> list[list[LabelledRoom]]:
-    return [*train, *([votes.from_housekeep(housekeep)] if housekeep else []), votes.from_table(), generated.rooms(600)]

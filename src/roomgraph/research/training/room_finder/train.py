@@ -12,8 +12,8 @@ from torch import Tensor
 from roomgraph.core import files
 from roomgraph.models.card import Card
 from roomgraph.models.room_finder import ROOM_FINDER, finder_inputs, neighbours
-from roomgraph.research.datasets import generated
 from roomgraph.research.datasets.labelled import LabelledRoom, houses
+from roomgraph.research.generator import places
 from roomgraph.research.training.export import to_onnx
 from roomgraph.research.training.loop import checkpointing, fit
 from roomgraph.research.training.recipe import Recipe
@@ -23,8 +23,9 @@ from roomgraph.research.training.room_network.examples import Example
 from roomgraph.vocabulary.labels import is_structure
 from roomgraph.vocabulary.vocabulary import Vocabulary
 
-RECIPE = Recipe(least_steps=3000, batch=8, learning_rate=4e-3)
 PATCH = 300
+SINGLE_ROOMS = 0.08
+"""The share of patches that are one room, which must stay whole."""
 
 
 class Patches(NamedTuple):
@@ -43,11 +44,15 @@ class HouseDataset:
     def __init__(self, rooms: Sequence[LabelledRoom], recipe: Recipe, vocabulary: Vocabulary) -> None:
         self.recipe = recipe
         self.words = vocabulary.words
-        flats = [generated.flat(2 + seed % 8, seed) for seed in range(300)]
-        self.real, self.flats = ([_house(parts, vocabulary) for parts in group] for group in (houses(rooms), flats))
-        singles = [_house([room], vocabulary) for room in rooms[::3]]
-        self.single = [example for example in singles if len(example) > 5]
-        self.weights = np.array([len(house) for house in self.real]) / sum(map(len, self.real))
+        built, alone = (
+            places.buildings(recipe.generated, recipe.seed),
+            places.rooms(recipe.generated // 10, recipe.seed),
+        )
+        whole = [_house(parts, vocabulary) for parts in houses([*rooms, *built])]
+        singles = [_house([room], vocabulary) for room in (*rooms[::3], *alone)]
+        self.houses = [house for house in whole if len(house) > 1]
+        self.singles = [room for room in singles if len(room) > 5]
+        self.weights = np.array([len(house) for house in self.houses]) / sum(map(len, self.houses))
 
     def __len__(self) -> int:
         return self.recipe.least_steps // 4
@@ -66,17 +71,16 @@ class HouseDataset:
         return Patches(*(torch.from_numpy(np.concatenate(column)) for column in zip(*parts, strict=True)))
 
     def patch(self, rng: Generator) -> Example:
-        draw = rng.random()
-        if draw < 0.8 and self.real:
-            house = self.real[rng.choice(len(self.real), p=self.weights)]
+        if rng.random() < SINGLE_ROOMS:
+            house = self.singles[rng.integers(len(self.singles))]
         else:
-            pool = self.flats if draw < 0.92 or not self.single else self.single
-            house = pool[rng.integers(len(pool))]
+            house = self.houses[rng.choice(len(self.houses), p=self.weights)]
         count = max(int(len(house) * min(rng.uniform(0.3, 1.6), 1)), 2)
         rows = rng.permutation(len(house))[:count]
         nearest = np.linalg.norm(house.boxes.center[rows] - house.boxes.center[rows[0]], axis=1).argsort()
         patch = house[rows[nearest[:PATCH]]]
-        patch.boxes = augment.shake(patch.boxes, rng, size_loss=0.3)
+        patch.boxes = augment.shake(patch.boxes, rng, size_loss=0.45)
+        patch.boxes.center[:, :2] *= np.exp(rng.normal(0.03, 0.1))  # houses are not all as roomy as each other
         relabelled = augment.relabel(patch, rng)
         return relabelled if len(relabelled) > 1 else patch
 
@@ -100,9 +104,7 @@ def _loss(network: Any, batch: Patches) -> Tensor:
     return torch.nn.functional.binary_cross_entropy_with_logits(logits, same) + 0.2 * miss
 
 
-def train_room_finder(
-    rooms: Sequence[LabelledRoom], vocabulary: Vocabulary, folder: Path, recipe: Recipe = RECIPE
-) -> None:
+def train_room_finder(rooms: Sequence[LabelledRoom], vocabulary: Vocabulary, folder: Path, recipe: Recipe) -> None:
     torch.manual_seed(recipe.seed)
     network, dataset = NeighbourNetwork(), HouseDataset(rooms, recipe, vocabulary)
     with checkpointing(folder, rooms, recipe) as checkpoint:

@@ -20,12 +20,20 @@ _NONSENSE = ["".join(word) for word in np.random.default_rng(0).choice(list("bcd
 def rescan(example: Example, rng: Generator, other_scanners: bool) -> Example:
     """Lose some objects, and perhaps the structure or the sizes; stretch, shake and turn the rest."""
     keep = rng.random(len(example)) >= (rng.uniform(-0.15, 0.3) if rng.random() < 0.94 else 0.55)
+    keep[_anchors(example)] = True  # without its table, a dining chair would be labelled as a seat
     if rng.random() < 0.4 * other_scanners:
         keep &= [not is_structure(label) for label in example.boxes.labels]
     rows = np.flatnonzero(keep) if keep.any() else np.arange(len(example))
     view = example[rng.permutation(rows)[:TRAINED_OBJECTS]]
-    view.boxes = shake(view.boxes, rng, size_loss=0.16 * other_scanners, loose=0.35 * other_scanners)
+    view.boxes = shake(view.boxes, rng, size_loss=0.25 * other_scanners, loose=0.35 * other_scanners)
     return view
+
+
+def _anchors(example: Example) -> np.ndarray:
+    """The row of the largest object in each region that has several."""
+    by_size = np.argsort(-example.boxes.size[:, :2].prod(1), kind="stable")
+    regions, firsts, counts = np.unique(example.region[by_size], return_index=True, return_counts=True)
+    return by_size[firsts[(regions != UNKNOWN) & (counts > 1)]]
 
 
 def shake(boxes: Boxes, rng: Generator, size_loss: float, loose: float = 0.35) -> Boxes:

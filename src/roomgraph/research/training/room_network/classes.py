@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from roomgraph.core.classes import areas, room_types, standard_types
+from roomgraph.core.classes import areas, broader_affordances, room_types, standard_types
 from roomgraph.models.card import Card
 from roomgraph.pipeline.selection import select_objects
 from roomgraph.research.datasets.labelled import LabelledRoom
 from roomgraph.research.training.recipe import Recipe
 from roomgraph.vocabulary.labels import is_vague, kind_of, normalize, normalize_without_marks
-from roomgraph.vocabulary.things import all_things
+from roomgraph.vocabulary.things import all_things, thing_named
 from roomgraph.vocabulary.vocabulary import Vocabulary
 
 
@@ -48,6 +48,17 @@ def card_for(rooms: Sequence[LabelledRoom], recipe: Recipe, vocabulary: Vocabula
         data={"rooms": len(rooms), "places": len({room.place for room in rooms})},
         common_rooms=common_rooms(rooms, all_types) | base.common_rooms,
     )
+
+
+def with_workplace_affordances(room: LabelledRoom) -> LabelledRoom:
+    """Labels from the 27 alone call a treadmill's region "others". It gets the class that the table of things gives."""
+    things = {o.id: thing_named(o.label) for o in room.scene.objects}
+    regions = []
+    for region in room.truth.regions:
+        listed = [thing.region for thing in map(things.get, region.objects) if thing]
+        narrower = [name for name in listed if broader_affordances().get(name) == region.affordance]
+        regions.append(structs.replace(region, affordance=narrower[0]) if narrower else region)
+    return structs.replace(room, truth=structs.replace(room.truth, regions=tuple(regions)))
 
 
 def _types_among(name: str, types: Sequence[str]) -> list[str]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.random import Generator
 
+from roomgraph.core.tables import items
 from roomgraph.models.card import Card
 from roomgraph.models.room_network import MOST_OBJECTS, LabelEncoder
 from roomgraph.research.datasets.labelled import LabelledRoom, houses
@@ -14,22 +15,27 @@ from roomgraph.research.training.room_network import augment
 from roomgraph.research.training.room_network.examples import Batch, Example
 from roomgraph.vocabulary.vocabulary import Vocabulary
 
-BATCHES = 4
-"""Batches are made this many at a time, and sorted by length to save padding."""
-
-_HALLS = ("office", "meeting room", "classroom", "library", "lobby", "storage", "garage", "gym", "restaurant")
+_HALLS = items("office, meeting room, classroom, library, lobby, garage, gym, restaurant, shop, warehouse, workshop")
 
 
 class RoomDataset:
-    def __init__(self, rooms: Sequence[LabelledRoom], card: Card, recipe: Recipe, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self,
+        rooms: Sequence[LabelledRoom],
+        card: Card,
+        recipe: Recipe,
+        vocabulary: Vocabulary,
+        generated: Sequence[LabelledRoom] = (),
+    ) -> None:
         self.recipe = recipe
         self.encode = LabelEncoder(card, vocabulary.words)
-        examples = {id(room): Example.of(room, card, vocabulary) for room in rooms}
+        examples = {id(room): Example.of(room, card, vocabulary) for room in (*rooms, *generated)}
         examples = {key: example for key, example in examples.items() if len(example)}
-        self.examples = list(examples.values())
+        shown = [*rooms] * recipe.given_weight + [*generated]
+        self.examples = [examples[id(room)] for room in shown if id(room) in examples]
         self.is_hall = np.isin(card.room_types, _HALLS)
         self.neighbours: dict[int, list[Example]] = {}
-        joinable = houses(rooms) if recipe.general else []
+        joinable = houses([*rooms, *generated]) if recipe.general else []
         for house in joinable:
             parts = [examples[id(room)] for room in house if id(room) in examples]
             centers = np.array([part.boxes.center.mean(0) for part in parts]) * [1, 1, 2]
@@ -38,15 +44,15 @@ class RoomDataset:
 
     def __len__(self) -> int:
         steps = max(self.recipe.epochs * len(self.examples) // self.recipe.batch, self.recipe.least_steps)
-        return max(steps // BATCHES, 1)
+        return max(steps // self.recipe.sorted_batches, 1)
 
     def __getitem__(self, number: int) -> list[Batch]:
         rng = np.random.default_rng([self.recipe.seed, 1, number])
-        size, count = BATCHES * self.recipe.batch, len(self.examples)
+        size, count = self.recipe.sorted_batches * self.recipe.batch, len(self.examples)
         turns = (divmod(turn, count) for turn in range(number * size, (number + 1) * size))
         chosen = [self.examples[_order(self.recipe.seed, epoch, count)[i]] for epoch, i in turns]
         views = sorted((self.view(example, rng) for example in chosen), key=len)
-        starts = rng.permutation(BATCHES) * self.recipe.batch
+        starts = rng.permutation(self.recipe.sorted_batches) * self.recipe.batch
         return [Batch.of(views[start : start + self.recipe.batch], self.encode) for start in starts]
 
     def view(self, example: Example, rng: Generator) -> Example:

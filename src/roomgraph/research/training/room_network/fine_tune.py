@@ -14,19 +14,20 @@ from torch import Tensor, nn
 
 from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError, blaming
-from roomgraph.models.card import WEIGHTS, Card
+from roomgraph.models.card import WEIGHTS
 from roomgraph.models.model import Model
-from roomgraph.research.datasets import generated
 from roomgraph.research.datasets.labelled import LabelledRoom
+from roomgraph.research.generator import places
 from roomgraph.research.training.export import Calibrated
 from roomgraph.research.training.loop import best_device, checkpointing, fit
 from roomgraph.research.training.recipe import Recipe
 from roomgraph.research.training.room_network.classes import card_for
+from roomgraph.research.training.room_network.context import with_more_types
 from roomgraph.research.training.room_network.dataset import RoomDataset
 from roomgraph.research.training.room_network.examples import Batch
 from roomgraph.research.training.room_network.house_rules import Rules, house_rules
 from roomgraph.research.training.room_network.losses import cross_entropy, default_loss, weighted_mean
-from roomgraph.research.training.room_network.train import Trained, new_network
+from roomgraph.research.training.room_network.train import Trained, new_network, with_more_classes
 from roomgraph.vocabulary.word_vectors import WORD_WIDTH
 
 REHEARSAL = 6.0
@@ -44,7 +45,7 @@ def open_trained(folder: Path) -> Trained:
             network.load_state_dict(safetensors.torch.load((folder / WEIGHTS).read_bytes()))
         except (SafetensorError, RuntimeError):
             raise RoomgraphError(f"{WEIGHTS} is damaged") from None
-    return Trained(network.eval(), card, model.vocabulary)
+    return Trained(network.eval(), card, model.vocabulary, model.room_network.context)
 
 
 class Paired(NamedTuple):
@@ -69,7 +70,7 @@ class PairedDataset:
 def fine_tune(base: Trained, rooms: Sequence[LabelledRoom], recipe: Recipe, work: Path | None = None) -> Trained:
     recipe = recipe.replace(width=base.card.recipe["width"], layers=base.card.recipe["layers"])
     card = card_for(rooms, recipe, base.vocabulary, base.card)
-    network, before = _with_more_classes(base, card, recipe), deepcopy(base.network.network).to(best_device())
+    network, before = with_more_classes(base, card, recipe), deepcopy(base.network.network).to(best_device())
     rules = house_rules(base.room_network(), rooms, card, best_device())
 
     def loss(network: nn.Module, batch: Paired) -> Tensor:
@@ -80,7 +81,7 @@ def fine_tune(base: Trained, rooms: Sequence[LabelledRoom], recipe: Recipe, work
         raise RoomgraphError("nothing to learn from: no training room has labelled objects")
     met = list(base.card.common_rooms) or ["object"]
     labels = met + rules.labels * (len(met) // (8 * len(rules.labels) + 1) + 1)
-    rehearsal = [*generated.rooms(600, recipe.seed), *_jumbled(generated.rooms(600, recipe.seed + 1), labels)]
+    rehearsal = [*places.rooms(600, recipe.seed), *_jumbled(places.rooms(600, recipe.seed + 1), labels)]
     with checkpointing(work, rooms, recipe, base.card) as checkpoint:
         fit(
             network,
@@ -91,7 +92,9 @@ def fine_tune(base: Trained, rooms: Sequence[LabelledRoom], recipe: Recipe, work
         )
     calibrated = Calibrated(network)
     calibrated.sharpness.copy_(base.network.sharpness)
-    return Trained(calibrated, card, base.vocabulary)
+    return Trained(
+        calibrated, card, base.vocabulary, base.context and with_more_types(base.context, len(card.room_types))
+    )
 
 
 def _jumbled(rooms: list[LabelledRoom], labels: list[str]) -> list[LabelledRoom]:
@@ -105,18 +108,6 @@ def _jumbled(rooms: list[LabelledRoom], labels: list[str]) -> list[LabelledRoom]
         )
         jumbled.append(structs.replace(room, scene=structs.replace(room.scene, objects=tuple(objects))))
     return jumbled
-
-
-def _with_more_classes(base: Trained, card: Card, recipe: Recipe) -> nn.Module:
-    """The base's network, in which new classes start out unlikely."""
-    network = new_network(recipe, card)
-    known = base.network.network.state_dict()
-    for name, tensor in network.state_dict().items():
-        if tensor.shape == known[name].shape:
-            tensor.copy_(known[name])
-        else:
-            tensor.fill_(-2.0 if tensor.ndim == 1 else 0.0)[: len(known[name])] = known[name]
-    return network
 
 
 def _drift(network: nn.Module, before: nn.Module, batch: Batch, rules: Rules) -> Tensor:

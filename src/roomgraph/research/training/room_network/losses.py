@@ -58,10 +58,13 @@ def default_loss(network: nn.Module, batch: Batch, teachers: Sequence[nn.Module]
         upright = batch.checks[:, 1:] == 0
         members = batch.mask & upright & (batch.geometry[..., Column.STRUCTURE] == 0)
         taught = torch.stack([o.room.float().mean(-2).softmax(-1) for o in predictions]).mean(0)
-        room = _blend(room, taught, room.sum(-1, keepdim=True) > 0) * upright
+        is_new = room[:, taught.shape[-1] :].sum(-1)[:, None, None] > 0  # the teachers have never seen such a room
+        room = _blend_classes(room, taught, room.sum(-1, keepdim=True) > 0) * upright
         taught = torch.stack([o.affordance.float().softmax(-1) for o in predictions]).mean(0)
-        affordance = _blend(affordance, taught, batch.affordance[..., None] >= 0) * members[..., None]
-        same = _blend(same, torch.stack([o.same_region.float().sigmoid() for o in predictions]).mean(0), known)
+        blended = _blend_classes(affordance, taught, batch.affordance[..., None] >= 0)
+        affordance = torch.where(is_new, affordance, blended) * members[..., None]
+        taught = torch.stack([o.same_region.float().sigmoid() for o in predictions]).mean(0)
+        same = torch.where(is_new & known, same, _blend(same, taught, known))
         known = members[:, :, None] & members[:, None]
     smoothing = 0 if teachers else SMOOTHING
     pairs = binary_cross_entropy_with_logits(logits.same_region.float(), same, reduction="none")
@@ -77,3 +80,10 @@ def default_loss(network: nn.Module, batch: Batch, teachers: Sequence[nn.Module]
 
 def _blend(true: Tensor, taught: Tensor, known: Tensor) -> Tensor:
     return torch.where(known, true.lerp(taught, TEACHERS_SHARE), taught)
+
+
+def _blend_classes(true: Tensor, taught: Tensor, known: Tensor) -> Tensor:
+    """Teachers may lack the last classes, and have no say where one of those is true."""
+    has = taught.shape[-1]
+    taught = nn.functional.pad(taught, (0, true.shape[-1] - has))
+    return torch.where(true[..., has:].sum(-1, keepdim=True) > 0, true, _blend(true, taught, known))

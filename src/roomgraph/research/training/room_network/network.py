@@ -31,6 +31,11 @@ def pair_features(geometry: Tensor, likeness: Tensor) -> Tensor:
     return torch.cat([(lengths + 0.1).log(), signed.tanh(), *rest], -3)
 
 
+def across_channels(linear: nn.Linear, values: Tensor) -> Tensor:
+    """The layer on (..., channels, n * n). For a batch, `weight @ values` would copy them all into another order."""
+    return linear.weight @ values if values.ndim == 2 else linear.weight.expand(len(values), -1, -1).bmm(values)
+
+
 class Layer(nn.Module):
     def __init__(self, width: int, dropout: float) -> None:
         super().__init__()
@@ -77,8 +82,8 @@ class DefaultNetwork(nn.Module):
         meanings = labels[..., :WORD_WIDTH]
         likeness = meanings @ meanings.transpose(-1, -2)
         pairs = pair_features(geometry, likeness)
-        pairs = (self.pair.weight @ pairs.flatten(-2)).relu()  # (..., PAIR_WIDTH, n * n)
-        biases = without_padding((self.bias.weight @ pairs).unflatten(-1, likeness.shape[-2:]), mask)
+        pairs = across_channels(self.pair, pairs.flatten(-2)).relu_()  # (..., PAIR_WIDTH, n * n)
+        biases = without_padding(across_channels(self.bias, pairs).unflatten(-1, likeness.shape[-2:]), mask)
 
         if self.training:
             labels = labels + torch.randn_like(labels) * (self.label_noise * WORD_WIDTH**-0.5)
@@ -118,8 +123,8 @@ class DefaultNetwork(nn.Module):
 
     def same_region(self, tokens: Tensor, affordance: Tensor, pairs: Tensor) -> Tensor:
         first, second, key = self.member(tokens).transpose(-1, -2).split(PAIR_WIDTH, -2)
-        hidden = (pairs + first[..., None] + second[..., None, :]).relu().flatten(-2)
+        hidden = (pairs + first[..., None]).add_(second[..., None, :]).relu_().flatten(-2)
         chances = affordance.softmax(-1)
         alike = key.transpose(-1, -2) @ key * 0.05 + chances @ chances.transpose(-1, -2) * self.agreement
-        half = (self.together.weight @ hidden).reshape(alike.shape)
+        half = across_channels(self.together, hidden).reshape(alike.shape)
         return half + half.transpose(-1, -2) + alike

@@ -14,22 +14,32 @@ from roomgraph.core import files
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.models.model import Model
 from roomgraph.models.room_network import TRAINED_OBJECTS
-from roomgraph.models.search import PLACES, THINGS, SearchFeatures, type_chances
+from roomgraph.models.search import PLACES, THINGS, SearchFeatures, TypeChances
 from roomgraph.pipeline.config import RegionConfig
 from roomgraph.pipeline.regions import interpret
 from roomgraph.pipeline.selection import select_objects
-from roomgraph.research.datasets.labelled import LabelledRoom, houses
-from roomgraph.research.evaluation.hidden_things import portable_ids
+from roomgraph.research.datasets.labelled import LabelledRoom
 from roomgraph.research.training.export import to_onnx
 from roomgraph.research.training.loop import fit
 from roomgraph.research.training.recipe import Recipe
 from roomgraph.research.training.search_model.network import Committee, PlaceNetwork, ThingNetwork
 from roomgraph.vocabulary.labels import kind_of, normalize
-from roomgraph.vocabulary.things import all_things, is_small
+from roomgraph.vocabulary.sizes import usual_sizes
+from roomgraph.vocabulary.things import all_things, is_small, thing_named
 from roomgraph.vocabulary.vocabulary import Vocabulary
 
-RECIPE = Recipe(least_steps=1600, batch=32, learning_rate=3e-3, weight_decay=0.2)
 MEMBERS = 4
+CENTRES_ONLY = 0.3
+RARE = 0.01
+"""A thing that is in a smaller share of a source's rooms says too little about which rooms have it."""
+LARGEST_PORTABLE = 0.9
+"""In metres, across its box."""
+
+
+class Source(NamedTuple):
+    rooms: Sequence[LabelledRoom]
+    weight: float
+    """How often it is shown, whatever its size."""
 
 
 class Stocked(NamedTuple):
@@ -39,7 +49,7 @@ class Stocked(NamedTuple):
     thing: np.ndarray  # (n,): each object's number among the things, or -1
     portable: np.ndarray  # (n,)
     holds: np.ndarray  # (n, n): whether the column's object holds the row's
-    types: np.ndarray
+    types: TypeChances
     source: int
 
 
@@ -61,30 +71,27 @@ class Hidden(NamedTuple):
 
 
 class SearchDataset:
-    def __init__(
-        self, sources: Sequence[Sequence[LabelledRoom]], model: Model, recipe: Recipe, unseen: Collection[str]
-    ) -> None:
+    def __init__(self, sources: Sequence[Source], model: Model, recipe: Recipe, unseen: Collection[str]) -> None:
         self.recipe = recipe
         things = {name: thing for name, thing in all_things().items() if name not in unseen}
         self.features = SearchFeatures(Vocabulary(model.vocabulary.words, things))
         uses = Counter(
-            n for rooms in sources for r in rooms for n in sorted({normalize(o.label) for o in r.scene.objects})
+            n for rooms, _ in sources for r in rooms for n in sorted({normalize(o.label) for o in r.scene.objects})
         )
         self.things = [
             name for name, count in uses.items() if count >= 4 and kind_of(name) == "object" and name not in unseen
         ]
         numbers = {name: i for i, name in enumerate(self.things)}
-        stocked = (_stock(room, i, numbers, model, unseen) for i, rooms in enumerate(sources) for room in rooms)
+        stocked = (_stock(room, i, numbers, model, unseen) for i, (rooms, _) in enumerate(sources) for room in rooms)
         self.rooms = [room for room in stocked if room]
         self.is_small = np.zeros(len(self.things), bool)
-        self.is_labelled = np.zeros((len(sources), len(self.things)), bool)  # each data set has its own vocabulary
+        rooms_with = np.zeros((len(sources), len(self.things)))
         for room in self.rooms:
             self.is_small[room.thing[room.portable & (room.thing >= 0)]] = True
-            self.is_labelled[room.source, room.thing[room.thing >= 0]] = True
-        # Data sets count equally, whatever their size, but whole houses that name many small things count more.
-        sizes, kinds = Counter(room.source for room in self.rooms), (self.is_labelled & self.is_small).sum(1)
-        shares = np.where([bool(houses(rooms)) for rooms in sources], np.maximum((kinds / 75) ** 2, 1), 1)
-        self.weights = np.array([shares[room.source] / sizes[room.source] for room in self.rooms])
+            rooms_with[room.source, room.thing[room.thing >= 0]] += 1
+        sizes = np.bincount([room.source for room in self.rooms], minlength=len(sources))
+        self.is_labelled = rooms_with > RARE * sizes[:, None]  # each data set has its own vocabulary
+        self.weights = np.array([sources[room.source].weight / sizes[room.source] for room in self.rooms])
 
     def __len__(self) -> int:
         return self.recipe.least_steps // 4
@@ -101,7 +108,10 @@ class SearchDataset:
             gone = rng.random(len(self.things)) < np.where(self.is_small, min(rng.uniform(0.3, 2), 1), 0.05)
             taken = np.where(room.thing >= 0, gone[room.thing], room.portable)
             left = rng.permutation(np.flatnonzero(~taken) if not taken.all() else 1)[:TRAINED_OBJECTS]
-            inputs.append(self.features.of_place(room.boxes[left], room.types))
+            boxes = room.boxes[left]
+            if rng.random() < CENTRES_ONLY:
+                boxes.size, boxes.yaw = boxes.size * 0, boxes.yaw * 0
+            inputs.append(self.features.of_place(boxes, room.types))
             present = np.unique(room.thing[taken & (room.thing >= 0)])
             had.append(np.where(gone & self.is_labelled[room.source], np.isin(np.arange(len(gone)), present), -1))
             for thing in present:
@@ -125,8 +135,7 @@ def _stock(
     selected = select_objects(room.scene, model.vocabulary)[0].without_structure()
     selected = selected[np.flatnonzero([normalize(o.label) not in unseen for o in selected.items])]
     objects, boxes = selected.items, selected.boxes
-    carried = portable_ids(room)
-    portable = np.array([o.id in carried or is_small(o.label) for o in objects], bool)
+    portable = np.array([room.extras.get(o.id, {}).get("portable", _is_portable(o.label)) for o in objects], bool)
     if portable.all():
         return None
     if any("parents" in extra for extra in room.extras.values()):
@@ -136,10 +145,17 @@ def _stock(
         over = (np.abs(boxes.center[:, None] - boxes.center) < boxes.size / 2 + [0.05, 0.05, 0.3]).all(-1)
         bulk = np.where(over & ~portable & boxes.size.any(1), boxes.size.sum(1), np.inf)
         holds = (bulk == bulk.min(1, keepdims=True)) & np.isfinite(bulk) & portable[:, None]
-    types = type_chances(interpret(selected[np.flatnonzero(~portable)], model.room_network, RegionConfig()).types[:4])
+    types = interpret(selected[np.flatnonzero(~portable)], model.room_network, RegionConfig()).types[:4]
     return Stocked(
         boxes, np.array([numbers.get(normalize(o.label), -1) for o in objects]), portable, holds, types, source
     )
+
+
+def _is_portable(label: str) -> bool:
+    """For an object of which the data doesn't say."""
+    thing = thing_named(label)
+    usual = usual_sizes().get(thing.names[0]) if thing and thing.holders else None
+    return is_small(label) or (usual is not None and usual.diagonal < LARGEST_PORTABLE)
 
 
 class Towers(nn.Module):
@@ -167,13 +183,13 @@ def _loss(towers: Any, batch: Hidden) -> Tensor:
 
 
 def train_search(
-    sources: Sequence[Sequence[LabelledRoom]],
+    sources: Sequence[Source],
     model: Model,
     folder: Path,
-    recipe: Recipe = RECIPE,
+    recipe: Recipe,
     unseen: Collection[str] = (),
 ) -> None:
-    """`sources` are the rooms of each data set. Labels in `unseen` are kept out of the rooms and the table alike."""
+    """Labels in `unseen` are kept out of the rooms and the table alike."""
     dataset, members = SearchDataset(sources, model, recipe, unseen), []
     for number in range(MEMBERS):
         dataset.recipe = recipe.replace(seed=MEMBERS * recipe.seed + number)

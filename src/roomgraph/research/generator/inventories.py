@@ -1,6 +1,8 @@
 """The model-written rooms in `written/`, whose README gives their format, and the usual sizes of their things."""
 
 import re
+from collections import ChainMap
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -40,22 +42,31 @@ class Inventory(NamedTuple):
     width: float
     depth: float
     groups: tuple[Group, ...]
+    book: str
+    """The name of its file."""
 
 
 @cache
 def inventories() -> tuple[Inventory, ...]:
+    """A label's size is that of its own book, or else of the first that has it."""
+    tables = {_book(path): {row[0]: row[1:] for row in read_table(path)} for path in sorted(FOLDER.glob("*.sizes.txt"))}
     rooms = []
     for path in sorted(FOLDER.glob("*.rooms.txt")):
-        sizes = {row[0]: row[1:] for row in read_table(path.with_name(path.name.replace(".rooms.", ".sizes.")))}
+        book = _book(path)
+        sizes = ChainMap(tables.get(book, {}), *tables.values())
         for text in path.read_text("utf-8").strip().split("\n\n"):
             head, *lines = text.splitlines()
             room_type, _, extent = head.removeprefix("room ").rpartition(" ")
             width, depth = map(float, extent.split("x"))
-            rooms.append(Inventory(room_type, width, depth, tuple(_group(line, sizes) for line in lines)))
+            rooms.append(Inventory(room_type, width, depth, tuple(_group(line, sizes) for line in lines), book))
     return tuple(rooms)
 
 
-def _group(line: str, sizes: dict[str, list[str]]) -> Group:
+def _book(path: Path) -> str:
+    return path.name.partition(".")[0]
+
+
+def _group(line: str, sizes: Mapping[str, list[str]]) -> Group:
     match = _REGION.fullmatch(line)
     assert match, line
     number, affordance, place, reference, repeats, members = match.groups()
@@ -63,7 +74,7 @@ def _group(line: str, sizes: dict[str, list[str]]) -> Group:
     return Group(int(number), affordance, place, int(reference) if reference else None, int(repeats or 1), items)
 
 
-def _item(text: str, sizes: dict[str, list[str]]) -> Item:
+def _item(text: str, sizes: Mapping[str, list[str]]) -> Item:
     match = _MEMBER.fullmatch(text)
     assert match, text
     label, count, relation = match.groups()

@@ -1,0 +1,1 @@
+"""Invented rooms and buildings, with their labels: written rooms are mixed, placed, and seen as by a scanner."""
