@@ -25,8 +25,7 @@ def cluster_rooms(
     is_loose = known == NO_ROOM
     if not is_loose.any() or len(known) == 1:
         return np.maximum(known, 0)
-    links = _same_room_links(boxes, is_loose, model.room_finder)
-    links.total[np.linalg.norm(boxes.center[links.a] - boxes.center[links.b], axis=1) > config.longest_link] = 0
+    links = _same_room_links(boxes, is_loose, model.room_finder, config)
     if walls:
         links.total[walls.crossed_by(boxes.center, links.a, links.b)] *= config.through_wall
 
@@ -41,7 +40,7 @@ def cluster_rooms(
     return room
 
 
-def _same_room_links(boxes: Boxes, is_asked: np.ndarray, finder: RoomFinder) -> Links:
+def _same_room_links(boxes: Boxes, is_asked: np.ndarray, finder: RoomFinder, config: RoomConfig) -> Links:
     """From each object that is asked about to each of its neighbours."""
     near = neighbours(boxes.center)
     asked, chances = [], []
@@ -50,8 +49,9 @@ def _same_room_links(boxes: Boxes, is_asked: np.ndarray, finder: RoomFinder) -> 
         if len(rows):
             context = np.union1d(tile, near[tile])
             chance = finder(boxes[context], _renumbered(near[context], context))
+            lengths = np.linalg.norm(boxes.center[near[rows]] - boxes.center[rows, None], axis=-1)
             asked.append(rows)
-            chances.append(chance[np.searchsorted(context, rows)])
+            chances.append(chance[np.searchsorted(context, rows)] * (lengths < config.longest_link))
     rows, chance = np.concatenate(asked), np.concatenate(chances).ravel().astype(float)
     return Links(np.repeat(rows, near.shape[1]), near[rows].ravel(), chance, np.ones(len(chance)))
 
