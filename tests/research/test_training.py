@@ -21,6 +21,8 @@ from roomgraph.research.evaluation.metrics import evaluate
 from roomgraph.research.evaluation.predictors import from_network
 from roomgraph.research.experiments.tables import make_tables
 from roomgraph.research.generator import places
+from roomgraph.research.generator.mixing import IN_ANY_ROOM
+from roomgraph.research.generator.pieces import name_of
 from roomgraph.research.training import loop, whole_set
 from roomgraph.research.training.paper.baselines import fit_baseline
 from roomgraph.research.training.paper.network import PaperNetwork
@@ -63,18 +65,29 @@ def tiny_clip(tmp_path_factory):
 def tiny(network, **more):
     return (
         recipe_for(network)
-        .replace(width=48, layers=1, epochs=1, least_steps=120, batch=8, learning_rate=0.01)
+        .replace(width=48, layers=1, epochs=1, least_steps=200, batch=8, learning_rate=0.01)
         .replace(**more)
     )
 
 
-PLAIN = places.rooms(400, seed=6, scanned=False)
-EASY = [room for room in PLAIN if room.truth.room_type in ("bathroom", "kitchen", "bedroom")]
+def telling_part(room):
+    """The room without what any room may have, and with plain names, so that a tiny network learns it in seconds."""
+    regions = tuple(region for region in room.truth.regions if region.affordance not in IN_ANY_ROOM)
+    kept = {id for region in regions for id in region.objects}
+    objects = tuple(structs.replace(o, label=name_of(o.label)) for o in room.scene.objects if o.id in kept)
+    scene = structs.replace(room.scene, objects=objects)
+    return structs.replace(room, scene=scene, truth=Answer(room.truth.room_type, regions))
+
+
+PLAIN = places.rooms(100, seed=6, scanned=False, types=["bathroom", "kitchen", "bedroom"])
+EASY = [room for room in map(telling_part, PLAIN) if room.scene.objects]
 
 
 @pytest.mark.parametrize("network", MODELS)
 def test_every_model_learns_behind_one_interface(network, tiny_clip):
     recipe = tiny(network, text_encoder=tiny_clip)
+    if network == "tbhsu-text":  # a random encoder's vectors are much alike, so it takes longer
+        recipe = recipe.replace(least_steps=800)
     train, test = EASY[:-30], EASY[-30:]
     predictor = (
         fit_baseline(train, recipe, VOCABULARY)
@@ -82,7 +95,7 @@ def test_every_model_learns_behind_one_interface(network, tiny_clip):
         else from_network(train_network(train, [], recipe, VOCABULARY).room_network())
     )
     scores = evaluate(predictor, test)
-    assert scores["room_accuracy"] > 55  # of three types
+    assert scores["room_accuracy"] > 60
     assert network == "histogram" or scores["region_accuracy"] > 25
 
 
