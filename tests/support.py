@@ -84,6 +84,51 @@ def wall(id, a, b, z=0.0, label="wall"):
     return thing(id, label, [x, y, z + 1.25], [np.hypot(dx, dy), 0.1, 2.5], yaw=np.arctan2(dy, dx))
 
 
+def ring(width, depth, z=0.0):
+    corners = [(0, 0), (width, 0), (width, depth), (0, depth), (0, 0)]
+    return [wall(f"ring{z}-{n}", a, b, z) for n, (a, b) in enumerate(pairwise(corners))]
+
+
+def two_rooms(*between):
+    """A bathroom and a bedroom in a ring of 7 by 3 m, and what stands between them, at about x = 3."""
+    bedroom = [thing(8, "nightstand", [6.7, 2.2, 0.25], [0.4, 0.4, 0.5]), thing(9, "bed", [5.9, 1, 0.3], [2, 1.6, 0.6])]
+    return {"objects": [*ring(7, 3), *bathroom(), *bedroom, *between]}
+
+
+def two_storeys(*more):
+    """A living room under a bedroom, each 7 by 4 m."""
+    below = [thing(1, "sofa", [1.2, 0.6, 0.4], [2, 0.9, 0.8]), thing(2, "coffee table", [1.2, 1.6, 0.2], [1, 0.6, 0.4])]
+    above = [thing(3, "bed", [1.2, 1, 3.3], [2, 1.6, 0.6]), thing(4, "nightstand", [0.4, 2.1, 3.25], [0.4, 0.4, 0.5])]
+    return {"objects": [*ring(7, 4), *ring(7, 4, 3.0), *below, *above, *more]}
+
+
+def pieces(graph):
+    """The sets of rooms that passages join."""
+    piece = {room.id: frozenset([room.id]) for room in graph}
+    for a, b in (passage.rooms for passage in graph.passages):
+        piece |= dict.fromkeys(piece[a] | piece[b], piece[a] | piece[b])
+    return set(piece.values())
+
+
+def write_map(folder, is_taken, *, size=(8, 4), origin=(-0.5, -0.5, 0), unknown=None, more=""):
+    """A nav2 map with cells of 5 cm. The two functions take arrays of x and y."""
+    from PIL import Image
+
+    across, up = np.meshgrid(*(np.arange(0.025, length, 0.05) for length in size))
+    xy = (across + 1j * up) * np.exp(1j * origin[2]) + complex(*origin[:2])
+    shades = np.where(is_taken(xy.real, xy.imag), 0, 254).astype(np.uint8)
+    if unknown:
+        shades[unknown(xy.real, xy.imag)] = 205
+    Image.fromarray(shades[::-1]).save(folder / "map.pgm")
+    (folder / "map.yaml").write_text(f"image: map.pgm\nresolution: 0.05\norigin: {list(origin)}\n{more}")
+    return folder / "map.yaml"
+
+
+def mapped_walls(x, y):
+    """Those of `two_rooms`, with a doorway from y = 1.2 to 2.1."""
+    return (x < 0.05) | (x > 6.95) | (y < 0.05) | (y > 2.95) | ((abs(x - 3) < 0.06) & (abs(y - 1.65) > 0.45))
+
+
 def walled_flat(plan, seed, z=0.0):
     """Walls that stop short of their corners, and the same kinds of furniture on both sides of them."""
     rng = np.random.default_rng(seed)

@@ -15,17 +15,20 @@ from roomgraph.core.nodes import (
     Room,
     Structure,
 )
+from roomgraph.core.occupancy import Occupancy
 from roomgraph.core.outputs import WouldOverwrite
 from roomgraph.core.scene import Box, Id, Point, SceneObject, SceneRoom, Skipped, Transform, Vec3
 from roomgraph.core.version import __version__
 from roomgraph.editing.editor import Editor
 from roomgraph.export import ExportFormat
 from roomgraph.models.model import Model, SetName, load_model
+from roomgraph.navigation.answers import Approach, Route
 from roomgraph.query.find import Place
 from roomgraph.readers.options import Axis, InputFormat, Unit
 
 __all__ = [
     "Alternative",
+    "Approach",
     "Axis",
     "Box",
     "Editor",
@@ -36,6 +39,7 @@ __all__ = [
     "ModelRecord",
     "Node",
     "Object",
+    "Occupancy",
     "Passage",
     "PassageKind",
     "Place",
@@ -43,6 +47,7 @@ __all__ = [
     "Region",
     "Room",
     "RoomgraphError",
+    "Route",
     "Scene",
     "SceneGraph",
     "SceneObject",

@@ -11,6 +11,7 @@ from roomgraph.api.graph import SceneGraph
 from roomgraph.core.errors import RoomgraphError, needs_extra
 from roomgraph.core.nodes import Node, Object, Region
 from roomgraph.core.scene import Id, Vec3
+from roomgraph.navigation.answers import RADIUS
 from roomgraph.query.prompt import describe, position_of, quoted
 
 with needs_extra("mcp"):
@@ -42,6 +43,22 @@ class Neighbour:
     region: str
     position: Vec3
     distance: float
+
+
+@dataclass
+class Approach:
+    position: Vec3
+    yaw: float
+
+
+@dataclass
+class Route:
+    rooms: list[str]
+    waypoints: list[Vec3]
+    length: float
+    checked: bool
+    yaw: float
+    notes: list[str]
 
 
 def server(current_graph: Callable[[], SceneGraph]) -> MCPServer:
@@ -114,6 +131,32 @@ def server(current_graph: Callable[[], SceneGraph]) -> MCPServer:
             Neighbour(str(o.id), o.label, str(graph.room_of(o).id), o.region, o.center, round(d, 2)) for d, o in nearest
         ]
 
+    @tool
+    def room_at(position: Vec3) -> str:
+        """The room that a `position` [x, y, z] is in."""
+        graph = current_graph()
+        room = graph.room_at(position)
+        return describe(room, graph) if room else "That position is in no room."
+
+    @tool
+    def approach(id: Id, radius: float = RADIUS) -> Approach:
+        """Where a robot of this `radius` stands to face an object and reach it. `yaw` is radians from the x axis."""
+        graph = current_graph()
+        found = graph.approach(_node(id, graph.objects).id, radius)
+        return Approach(found.position, found.yaw)
+
+    @tool
+    def route(start: Vec3, id: Id | None = None, position: Vec3 | None = None, radius: float = RADIUS) -> Route:
+        """The way from `start` [x, y, z] to an object (`id`, from find) or a `position`, for a robot of this `radius`.
+
+        If `checked` is false, it may go through walls that are not known, and `notes` says why.
+        """
+        if (id is None) == (position is None):
+            raise RoomgraphError("give either an id or a position")
+        graph = current_graph()
+        way = graph.route(start, position or _node(str(id), graph.objects).id, radius)
+        return Route(list(map(str, way.rooms)), list(way.waypoints), way.length, way.checked, way.yaw, list(way.notes))
+
     return app
 
 
@@ -127,5 +170,5 @@ def _node(id: Id, among: Iterable[Node]) -> Node:
 def _contents(graph: SceneGraph, node: Node) -> list[str]:
     if isinstance(node, Object):
         uses = f": for {', '.join(map(quoted, node.affordances))}" if node.affordances else ""
-        return [f"  {describe(node)} at {position_of(node)}{uses}"]
-    return [describe(node), *(line for child in graph.children(node) for line in _contents(graph, child))]
+        return [f"  {describe(node, graph)} at {position_of(node)}{uses}"]
+    return [describe(node, graph), *(line for child in graph.children(node) for line in _contents(graph, child))]

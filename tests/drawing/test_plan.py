@@ -1,7 +1,7 @@
 from itertools import combinations
 
 import pytest
-from support import HOSTILE, run, thing
+from support import HOSTILE, bathroom, run, thing
 
 pytest.importorskip("matplotlib")
 
@@ -39,3 +39,18 @@ def test_the_plan_draws_labels_as_text():
 def test_a_notebook_shows_the_plan_even_of_an_empty_graph(flat):
     assert flat._repr_png_().startswith(b"\x89PNG")
     assert flat.replace(rooms=(), passages=(), regions=(), objects=())._repr_png_().startswith(b"\x89PNG")
+
+
+def test_the_plan_shows_every_wall_the_passages_and_a_route(flat, flat_file, tmp_path):
+    route = flat.route((2, 6, 0), 41)
+    (axes,) = figure(flat, route=route).axes
+    drawn = {artist.get_gid(): artist for artist in axes.get_children()}
+    assert len(drawn["door"].get_xdata()) == len(flat.passages)
+    assert len(drawn["route"].get_segments()) == len(route.waypoints) - 1
+
+    far_wall = thing(2, "wall", [10, 0, 1], [20, 0.1, 2])
+    assert figure(roomgraph.build({"objects": [*bathroom(room="a"), far_wall | {"id": 9}]})).axes[0].get_xlim()[1] > 20
+
+    run("plot", flat_file, "-o", tmp_path / "plan.svg", "--route", "toilet", "--from", "2,6,0")
+    assert 'id="route"' in (tmp_path / "plan.svg").read_text()
+    assert "--from" in run("plot", flat_file, "-o", tmp_path / "plan.svg", "--route", "toilet", ok=False).stderr

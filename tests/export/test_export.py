@@ -102,3 +102,16 @@ def test_no_control_code_reaches_the_terminal(tmp_path):
     assert (
         json.loads(run("build", tmp_path / "a.json", "-o", "-").stdout)["objects"][0]["label"] == "\x1b[31mbed\x9b\x7f"
     )
+
+
+def test_exports_show_the_passages(flat):
+    way = flat.passages[0]
+    first, second = way.rooms
+    row = next(csv.DictReader(io.StringIO(dumps(flat, "passages").decode())))
+    assert (row["room"], row["to_room"], row["kind"], float(row["x"])) == (first, second, "door", way.position[0])
+    assert f"[{second}] (door)" in flat.to_text()
+    rooms = [node for node in json.loads(dumps(flat, "spark-dsg"))["nodes"] if node["layer"] == 4]
+    assert sum(len(node["attributes"]["metadata"]["roomgraph"]["passages"]) for node in rooms) == 2 * len(flat.passages)
+    pytest.importorskip("networkx")
+    edge = flat.to_networkx(passages=True).edges[("room", second), ("room", first)]
+    assert [own["position"] for own in edge["passages"]] == [way.position]

@@ -24,7 +24,7 @@ def test_both_linkages_agree_with_scipy(count, seed):
     matrix = np.zeros((count, count))
     matrix[a, b] = matrix[b, a] = chances
     assert as_sets(link_all_pairs(matrix, [True] * count, 0.5)) == expected
-    sparse = link_neighbours(np.arange(count), links(*zip(b, a, chances, strict=True)), 0, 0.5, np.inf)
+    sparse = link_neighbours(np.arange(count), links(*zip(b, a, chances, strict=True)), 0, 0.5)
     assert as_sets(groups(sparse)) == expected
 
 
@@ -33,11 +33,11 @@ def test_unwanted_rows_join_nothing():
 
 
 def test_fixed_groups_take_in_others_but_never_each_other():
-    found = link_neighbours(np.arange(3), links((0, 1, 1), (2, 0, 0.6), (2, 1, 0.7)), 2, 0.5, np.inf)
+    found = link_neighbours(np.arange(3), links((0, 1, 1), (2, 0, 0.6), (2, 1, 0.7)), 2, 0.5)
     assert found.tolist() == [0, 1, 1]
 
 
 def test_only_small_groups_are_made_to_join():
     group = np.array([0, 0, 0, 1, 1, 1, 2, 2])
-    found = link_neighbours(group, links((0, 3, 0.3), (6, 0, 0.1), (7, 4, 0.2)), 0, -1, smaller_than=3)
+    found = link_neighbours(group, links((0, 3, 0.3), (6, 0, 0.1), (7, 4, 0.2)), 0, -1, share=np.full(8, 1 / 3))
     assert found.tolist() == [0, 0, 0, 1, 1, 1, 1, 1]

@@ -70,7 +70,7 @@ def test_unknown_things_in_a_small_unit_are_refused():
 
 
 def test_wild_boxes_placeholder_sizes_and_a_plan_without_heights_are_normal():
-    wild = [thing(9, "lamp", [900, 3, -40], [1, 1, 1]), thing(10, "rug", [1, 1, 0], [300, 200, 1])]
+    wild = [thing(9, "lamp", [900, 3, 40], [1, 1, 1]), thing(10, "rug", [1, 1, 0], [300, 200, 1])]
     assert len(build({"objects": bathroom() + wild}).objects) == 7
     assert build({"objects": [thing(o.id, o.label, o.center, [0.1] * 3) for o in OBJECTS]}).rooms
     assert build({"objects": [thing(o.id, o.label, [*o.center[:2], 0]) for o in OBJECTS]}).rooms

@@ -118,7 +118,7 @@ def test_what_a_source_knows_of_its_rooms_is_kept():
     a, hall, attic = build({"objects": bathroom(room="a"), "rooms": rooms})
     assert (a.name, a.type, a.confidence, a.floor, a.connections) == ("Guest WC", "cloakroom", 1, 2, (7,))
     assert shapely.Polygon(a.outline).equals(shapely.Polygon(SQUARE))
-    assert (hall.center, hall.connections, hall.type, hall.confidence) == ((5, 1, 1.2), ("a",), "other", 0)
+    assert (hall.center, hall.connections, hall.type, hall.confidence) == ((5, 1, 1), ("a",), "other", 0)
     assert (attic.name, attic.center, attic.outline) == ("Attic", None, ())
 
 

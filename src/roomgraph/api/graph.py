@@ -1,7 +1,7 @@
 """Graphs: building, loading and using one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,9 +13,12 @@ from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.files import StrPath
 from roomgraph.core.graph import GraphData
 from roomgraph.core.lazy import lazy
+from roomgraph.core.nodes import Room
+from roomgraph.core.occupancy import Occupancy
 from roomgraph.core.outputs import GRAPH, Output
-from roomgraph.core.scene import SceneData, Vec3
+from roomgraph.core.scene import Id, SceneData, Vec3
 from roomgraph.models.model import Model, SetName, load_model, recorded_model
+from roomgraph.navigation.answers import RADIUS, Approach, Route
 from roomgraph.pipeline.build import build_graph
 from roomgraph.pipeline.config import MIN_SCORE, Config
 from roomgraph.query.find import Finder, Place
@@ -23,10 +26,13 @@ from roomgraph.query.prompt import outline
 from roomgraph.query.tree import tree
 from roomgraph.readers.formats.native import scene_from_mapping
 from roomgraph.readers.measures import in_frame
+from roomgraph.readers.nav2 import read_map
 from roomgraph.readers.options import Axis, Unit, read_options
 
 if TYPE_CHECKING:
     import networkx
+
+    from roomgraph.navigation.navigator import Navigator
 
 
 class SceneGraph(GraphData, frozen=True, kw_only=True, dict=True):
@@ -41,6 +47,7 @@ class SceneGraph(GraphData, frozen=True, kw_only=True, dict=True):
         regions: each a `Region` of one room.
         objects: each an `Object` of one region, sorted by id.
         structure: the walls, floors and ceilings, each a `Structure`.
+        occupancy: the `Occupancy` map that it was built with, or None.
         skipped: the scene's other objects, each a `Skipped`.
         unknown_labels: labels that the model could make nothing of.
         notes: what the reader left out or converted.
@@ -58,6 +65,44 @@ class SceneGraph(GraphData, frozen=True, kw_only=True, dict=True):
         """
         return self._finder.find(query, top)
 
+    def room_at(self, position: Sequence[float]) -> Room | None:
+        """The room that a position is in, or None if it is outside them all.
+
+        Args:
+            position: x, y and z, in metres. In a building of one floor, x and y will do.
+
+        Raises:
+            RoomgraphError: if it is not a position.
+        """
+        return self._navigator.room_at(position)
+
+    def approach(self, object_id: Id, radius: float = RADIUS) -> Approach:
+        """A free spot from which a robot faces an object and can reach it, on the object's side of the walls.
+
+        Args:
+            object_id: an object's id.
+            radius: that of the round robot, in metres.
+
+        Raises:
+            RoomgraphError: if there is no such object, or no such spot.
+        """
+        return self._navigator.approach(object_id, radius)
+
+    def route(self, position: Sequence[float], object_id: Id | Sequence[float], radius: float = RADIUS) -> Route:
+        """The way to an object, clear of walls, furniture, and the map's taken and unknown cells.
+
+        The first route for a radius works out the free floor, and later ones use it again.
+
+        Args:
+            position: where the robot is, as for `room_at`.
+            object_id: an object's id, or a position to go to.
+            radius: that of the round robot, in metres.
+
+        Raises:
+            RoomgraphError: if there is no such object, a position is far from free floor, or there is no way through.
+        """
+        return self._navigator.route(position, object_id, radius)
+
     def to_text(self, budget: int | None = None, question: str = "") -> str:
         """An outline for a language model.
 
@@ -70,11 +115,15 @@ class SceneGraph(GraphData, frozen=True, kw_only=True, dict=True):
         """
         return outline(self, self.find, budget, question)
 
-    def to_networkx(self) -> "networkx.DiGraph":
-        """A directed tree whose nodes are (layer, id), with their fields as data. It needs the `formats` extra."""
+    def to_networkx(self, passages: bool = False) -> "networkx.DiGraph":
+        """A directed tree whose nodes are (layer, id), with their fields as data. It needs the `formats` extra.
+
+        Args:
+            passages: also join connected rooms, each way, by edges whose `passages` lists the ways between them.
+        """
         from roomgraph.query.networkx_tree import to_networkx
 
-        return to_networkx(self)
+        return to_networkx(self, passages)
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """Write the graph whole, or leave the earlier file as it was.
@@ -115,6 +164,12 @@ class SceneGraph(GraphData, frozen=True, kw_only=True, dict=True):
         return recorded_model(self.model)
 
     @lazy
+    def _navigator(self) -> "Navigator":
+        from roomgraph.navigation.navigator import Navigator  # it imports SciPy, which is slow
+
+        return Navigator(self)
+
+    @lazy
     def _finder(self) -> Finder:
         return Finder(self, self._model)
 
@@ -127,6 +182,7 @@ def build(
     model: Model | SetName | StrPath | None = None,
     up: Axis | Vec3 | None = None,
     units: Unit | float | None = None,
+    occupancy: Occupancy | StrPath | None = None,
 ) -> SceneGraph:
     """Find a scene's rooms, their types and their regions. Any thread may call this.
 
@@ -137,15 +193,18 @@ def build(
         model: what `load_model` gave, or what it takes.
         up: the up axis of the scene's source, as for `read`, which is the better place for a file's.
         units: the same, for its unit.
+        occupancy: a nav2 map's YAML file, or a graph's `occupancy`, in the graph's frame, for walls and free space.
 
     Raises:
         RoomgraphError: if the mapping is not a scene, the scene has no named object or is clearly not in metres with
-            z up, or the model can't be opened.
+            z up, or the model or the map can't be opened.
     """
     options = read_options(up=up, units=units)
     data = in_frame(scene, options) if isinstance(scene, SceneData) else scene_from_mapping(scene, options)
     model = load_model(model)
-    graph = build_graph(data, model, Config(single_room, min_score))
+    if occupancy is not None and not isinstance(occupancy, Occupancy):
+        occupancy = read_map(Path(occupancy))
+    graph = build_graph(data, model, Config(single_room, min_score), occupancy)
     return SceneGraph(**structs.asdict(graph))._using(model)
 
 

@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
 from tqdm import tqdm
 
 from roomgraph.cli.console import STANDARD_OUTPUT, complain, print_bytes, with_flags
@@ -132,9 +133,8 @@ class Batch:
         # A scan's folder may also be where the graphs go.
         read = [file for file in within if file.is_file() and not file.name.startswith(".") and not is_graph(file)]
         states = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in read]
-        digest = hashlib.sha256(ascii((__version__, self.job, self.options, self.inputs, states)).encode()).hexdigest()[
-            :16
-        ]
+        settings = __version__, self.job, self.job.occupancy and structs.astuple(self.job.occupancy), self.options
+        digest = hashlib.sha256(ascii((settings, self.inputs, states)).encode()).hexdigest()[:16]
         folder, stem = (out, "build") if self.to_folder else (out.parent, out.name[:100])
         folder.mkdir(parents=True, exist_ok=True)
         files.remove_drafts(folder, "*.graph.json" if self.to_folder else glob.escape(stem))

@@ -15,6 +15,7 @@ from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.outputs import GRAPH, STANDARD_INPUT, Output
 from roomgraph.pipeline.config import MIN_SCORE
 from roomgraph.readers.many import scene_paths
+from roomgraph.readers.nav2 import map_picture, read_map
 from roomgraph.readers.options import read_options
 
 commands = typer.Typer()
@@ -35,6 +36,7 @@ def build(
             metavar="OUT",
         ),
     ] = None,
+    map: options.Map = None,
     single_room: options.SingleRoom = False,
     min_score: options.MinScore = MIN_SCORE,
     model: options.Model = None,
@@ -48,12 +50,13 @@ def build(
     force: options.Force = False,
 ) -> None:
     """Build the scene graph of each input, and print it as a tree."""
-    job = Job(single_room, min_score, model)
+    job = Job(single_room, min_score, model, read_map(map) if map else None)
     given = read_options(format, labels, up, units, instance_field, class_field)
-    paths = [found for path in inputs for found in scene_paths(path) if found == path or found != labels]
+    others = [*filter(None, [labels]), *([map, map_picture(map)] if map else [])]
+    paths = [found for path in inputs for found in scene_paths(path) if found == path or found not in others]
     if not paths:
         raise RoomgraphError(f"{inputs[0]}: there are no scenes in it")
-    target, needed = Path(out) if out else None, [*paths, *filter(None, [labels]), job.model().folder]
+    target, needed = Path(out) if out else None, [*paths, *others, job.model().folder]
     to_folder = bool(out and target and target != STANDARD_OUTPUT and (out.endswith(("/", os.sep)) or target.is_dir()))
     if target and target != STANDARD_OUTPUT and not to_folder:
         Output(target, GRAPH, needed, force).check()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from roomgraph.api.graph import SceneGraph, build
 from roomgraph.api.scene import public_scene
 from roomgraph.core.errors import RoomgraphError, blaming
+from roomgraph.core.occupancy import Occupancy
 from roomgraph.models.model import Model, load_model
 from roomgraph.pipeline.config import MIN_SCORE
 from roomgraph.readers.many import sources
@@ -22,6 +23,7 @@ class Job(NamedTuple):
     single_room: bool = False
     min_score: float = MIN_SCORE
     model_name: str | None = None
+    occupancy: Occupancy | None = None
 
     def model(self) -> Model:
         return _load_once(self.model_name)
@@ -31,7 +33,7 @@ class Job(NamedTuple):
             raise source
         scene, model = public_scene(read_source(source)), self.model()
         with blaming(source):
-            return build(scene, self.single_room, min_score=self.min_score, model=model)
+            return build(scene, self.single_room, min_score=self.min_score, model=model, occupancy=self.occupancy)
 
 
 def all_sources(paths: Iterable[Path], given: Options) -> Iterator[Source | RoomgraphError]:

@@ -12,6 +12,10 @@ Model = Annotated[
     str | None, Option(help="A folder that `train` wrote, or a bundled set: open or research.", metavar="NAME|DIR")
 ]
 Force = Annotated[bool, Option("--force", help="Overwrite a file of another kind, or a graph that holds corrections.")]
+Map = Annotated[
+    Path | None, Option("--map", help="A nav2 occupancy map, for rooms and free space.", metavar="MAP.yaml")
+]
+Radius = Annotated[float, Option(help="The robot's radius, in metres.", metavar="R")]
 SingleRoom = Annotated[bool, Option("--single-room", help="Take all the objects as one room's.")]
 MinScore = Annotated[float, Option(help="Skip detections with a lower score.")]
 Format = Annotated[

@@ -11,9 +11,11 @@ from roomgraph.cli import options
 from roomgraph.cli.console import STANDARD_OUTPUT, deliver, print_json
 from roomgraph.cli.job import Job
 from roomgraph.cli.opening import Followed, open_graph, saved_graph
+from roomgraph.cli.route import find_route
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.outputs import GRAPH, Kind, Output
 from roomgraph.core.text import one_line
+from roomgraph.navigation.answers import RADIUS
 from roomgraph.pipeline.config import MIN_SCORE
 from roomgraph.query import ask as asking
 from roomgraph.query.ask import BUDGET
@@ -76,7 +78,7 @@ def ask(
     reply = asking.ask(opened, opened.to_text(budget, question), question, chat)
     lines = reply.text.splitlines()
     if reply.nodes:
-        lines += ["", "In the graph:", *(f"  {describe(node)}" for node in reply.nodes)]
+        lines += ["", "In the graph:", *(f"  {describe(node, opened)}" for node in reply.nodes)]
     if reply.unknown:
         lines += ["", f"Not in the graph: {', '.join(reply.unknown)}"]
     if reply.is_cut:
@@ -146,13 +148,22 @@ def plot(
     find: Annotated[
         str | None, Option(help="Mark the likeliest places for this thing or task.", metavar="THING")
     ] = None,
+    route: Annotated[
+        str | None, Option(help="Draw the way to this thing, object's id or position X,Y,Z.", metavar="GOAL")
+    ] = None,
+    start: Annotated[str | None, Option("--from", help="Where that way starts.", metavar="X,Y,Z")] = None,
+    radius: options.Radius = RADIUS,
     model: options.Model = None,
     force: options.Force = False,
 ) -> None:
     """Draw the floor plan."""
     from roomgraph.drawing.plan import as_picture
 
-    picture = as_picture(figure(open_graph(graph, model), find), out.suffix.lower().removeprefix("."))
+    if (route is None) != (start is None):
+        raise RoomgraphError("--route and --from go together: where to, and where from")
+    opened = open_graph(graph, model)
+    way = None if route is None or start is None else find_route(opened, route, start, radius)[0]
+    picture = as_picture(figure(opened, find, way), out.suffix.lower().removeprefix("."))
     Output(out, PICTURE, [graph], force).write(picture)
 
 

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, TypeVar
 import msgspec
 
 from roomgraph.core import limits
-from roomgraph.core.errors import RoomgraphError, blaming
+from roomgraph.core.errors import RoomgraphError, blaming, needs_extra
 
 T = TypeVar("T")
 StrPath = str | os.PathLike[str]
@@ -41,6 +41,15 @@ def parse_json(text: str) -> Any:
     except ValueError as error:
         cause = f"not valid JSON, or cut short ({error})" if text.strip() else "the file is empty"
         raise RoomgraphError(cause) from None
+
+
+def parse_yaml(text: str) -> Any:
+    with needs_extra("formats"):
+        import yaml
+    try:
+        return yaml.safe_load(text)
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        raise RoomgraphError(f"not valid YAML: {' '.join(str(error).split())[:200]}") from None
 
 
 def read_json(path: Path) -> Any:

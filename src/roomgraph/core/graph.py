@@ -11,6 +11,7 @@ from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.lazy import lazy
 from roomgraph.core.nodes import ModelRecord, Node, Object, Passage, Region, Room, Structure
+from roomgraph.core.occupancy import Occupancy
 from roomgraph.core.scene import IDENTITY, Id, Skipped, Transform, check_box, check_finite, check_unique
 
 FORMAT, VERSION = "roomgraph", 2
@@ -37,6 +38,7 @@ class GraphData(Struct, frozen=True, kw_only=True, dict=True):
     regions: tuple[Region, ...]
     objects: tuple[Object, ...]
     structure: tuple[Structure, ...] = ()
+    occupancy: Occupancy | None = None
     skipped: tuple[Skipped, ...] = ()
     unknown_labels: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -85,6 +87,10 @@ class GraphData(Struct, frozen=True, kw_only=True, dict=True):
     def objects_in(self, room: Room) -> tuple[Object, ...]:
         """The objects of all the room's regions."""
         return tuple(o for region in self.children(room) for o in self.children(region))
+
+    def passages_of(self, room: Room) -> tuple[Passage, ...]:
+        """The ways into and out of a room."""
+        return tuple(self._passages.get(room.id, ()))
 
     def holder(self, node: Object) -> Object | None:
         """The object that it is on or in, or None."""
@@ -143,6 +149,8 @@ class GraphData(Struct, frozen=True, kw_only=True, dict=True):
             self.holder(o)
         for box in self.objects + self.structure:
             check_box(box)
+        if self.occupancy:
+            self.occupancy.cells()
         for row in self.transform:
             check_finite(self.id, "transform", row)
 
@@ -173,6 +181,14 @@ class GraphData(Struct, frozen=True, kw_only=True, dict=True):
     def _nodes(self) -> dict[tuple[type, Id], Node]:
         nodes: list[Node] = [*self.rooms, *self.regions, *self.objects]
         return {(type(node), node.id): node for node in nodes}
+
+    @lazy
+    def _passages(self) -> dict[Id, list[Passage]]:
+        passages = defaultdict(list)
+        for passage in self.passages:
+            for end in passage.rooms:
+                passages[end].append(passage)
+        return passages
 
     @lazy
     def _children(self) -> dict[tuple[type, Id], list[Node]]:

@@ -40,6 +40,7 @@ class Room(Struct, frozen=True):
         connections: the ids of the rooms that it leads to.
         corrected: whether a person set its type.
         name: what the source calls it.
+        bounded: whether walls, a map or the source give its outline. If not, that is the hull of its objects.
     """
 
     id: Id
@@ -52,6 +53,7 @@ class Room(Struct, frozen=True):
     connections: tuple[Id, ...] = ()
     corrected: bool = False
     name: str | None = None
+    bounded: bool = False
 
 
 class Region(Struct, frozen=True):
@@ -105,10 +107,12 @@ class Structure(Box, frozen=True, omit_defaults=True):
     Attributes:
         room: the id of its room, if it has just one.
         thing: "wall", "floor" or "ceiling".
+        floor: its storey, if the source states storeys.
     """
 
     room: Id | None = None
     thing: str | None = None
+    floor: int | None = None
 
 
 class Passage(Struct, frozen=True):
@@ -117,8 +121,9 @@ class Passage(Struct, frozen=True):
     Attributes:
         rooms: the ids of the two rooms.
         position: its middle, in metres.
-        kind: "door" or "opening". The format also allows "stairs", "open plan" and "inferred".
-        confidence: the door's detection score, or 1 if it has none.
+        kind: "door", "opening" (a doorway with no leaf), "open plan", "stairs" (or a lift or a ramp), or "inferred",
+            where nothing shows the way and its place is a guess.
+        confidence: the chance that the two rooms are joined, from 0 to 1. For a door it is the detection's score.
     """
 
     rooms: tuple[Id, Id]

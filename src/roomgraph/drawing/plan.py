@@ -16,24 +16,24 @@ from roomgraph.core.nodes import Object, Room
 from roomgraph.drawing.colors import is_filled, of_affordance
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.outlines import hull
-from roomgraph.geometry.walls import wall_lines
+from roomgraph.navigation.answers import Route
+from roomgraph.navigation.terrain import Terrain
 from roomgraph.query.find import Place
 from roomgraph.query.tree import doubt_mark
-from roomgraph.vocabulary.labels import kind_of
-from roomgraph.vocabulary.things import is_passage
 
 with needs_extra("view"):
     from matplotlib.axes import Axes
-    from matplotlib.collections import LineCollection, PolyCollection
+    from matplotlib.collections import PolyCollection
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
     from matplotlib.patches import Patch
     from matplotlib.patheffects import withStroke
 
+    from roomgraph.drawing import ways
     from roomgraph.drawing.lettering import Lettering, shortened
+    from roomgraph.drawing.ways import INK, MARK
 
 FORMATS = ("png", "svg", "pdf")
-INK, MARK = "#2b2f36", "#d4001a"
 LEGEND_WIDTH, TITLE_HEIGHT, GAP = 2.9, 0.5, 0.3  # inches
 OBJECT_LABELS_FROM = 0.45  # inches a metre; on a smaller scale they would hide the plan
 MOST_LABELS = 400
@@ -48,11 +48,16 @@ def as_picture(drawing: Figure, format: str) -> bytes:
     return content.getvalue()
 
 
-def draw_plan(graph: GraphData, find: str | None = None, places: Sequence[Place] = ()) -> Figure:
+def draw_plan(
+    graph: GraphData, find: str | None = None, places: Sequence[Place] = (), route: Route | None = None
+) -> Figure:
     """`places` are what was found for the query `find`, and are marked."""
     floors = graph.floors or [0]
     corners = [point for room in graph.rooms for point in room.outline]
+    terrains = [Terrain(graph, floor) for floor in floors]
+    corners += [point[:2] for point in route.waypoints] if route else []
     xy = np.concatenate([np.reshape(corners, (-1, 2)), _footprints(graph.objects).reshape(-1, 2)])
+    xy = np.concatenate([xy, *map(ways.extent, terrains)])
     low, high = (xy.min(0), xy.max(0)) if len(xy) else (np.zeros(2), np.ones(2))
     margin = 0.4 + 0.04 * (high - low).max()
     low, high = low - [margin, 1.3 * margin], high + np.array([margin, margin / 2])
@@ -62,7 +67,7 @@ def draw_plan(graph: GraphData, find: str | None = None, places: Sequence[Place]
     rows = math.ceil(len(floors) / columns)
     room_for_panels = min(7.5 + len(graph.objects) / 70, 20)
     scale = min(room_for_panels / (columns * width), room_for_panels / (rows * height))  # inches a metre
-    legend = _legend(graph, places)
+    legend = _legend(graph, places) + ways.legend(graph, route)
     panel = np.array([width, height]) * scale
     page = np.array(
         [
@@ -83,14 +88,16 @@ def draw_plan(graph: GraphData, find: str | None = None, places: Sequence[Place]
         color=INK,
         parse_math=False,
     )
-    for number, floor in enumerate(floors):
+    for number, terrain in enumerate(terrains):
         row, column = divmod(number, columns)
         corner = GAP / 2 + column * (panel[0] + GAP), page[1] - TITLE_HEIGHT - (row + 1) * (panel[1] + GAP) + GAP / 2
         axes = drawing.add_axes((*(corner / page), *(panel / page)), xlim=(low[0], high[0]), ylim=(low[1], high[1]))
         axes.set_axis_off()
         if len(floors) > 1:
-            axes.set_title(f"floor {floor}", size=11, loc="left", color=INK, pad=0)
-        _storey(axes, graph, floor, scale, places)
+            axes.set_title(f"floor {terrain.floor}", size=11, loc="left", color=INK, pad=0)
+        _storey(axes, graph, terrain, scale, places)
+        if route:
+            ways.draw_route(axes, route, terrain.level)
     if legend:
         anchor = (1 - LEGEND_WIDTH / page[0], 1 - TITLE_HEIGHT / page[1])
         for text in drawing.legend(
@@ -109,7 +116,8 @@ def _footprints(objects: Sequence[Object]) -> np.ndarray:
     return Boxes.of(objects).corners()
 
 
-def _storey(axes: Axes, graph: GraphData, floor: int, scale: float, places: Sequence[Place]) -> None:
+def _storey(axes: Axes, graph: GraphData, terrain: Terrain, scale: float, places: Sequence[Place]) -> None:
+    floor = terrain.floor
     rooms = [room for room in graph.rooms if room.floor == floor]
     regions = [region for room in rooms for region in graph.children(room) if graph.children(region)]
     objects = sorted(
@@ -121,14 +129,14 @@ def _storey(axes: Axes, graph: GraphData, floor: int, scale: float, places: Sequ
         polygons = PolyCollection(list(shapes), facecolors=fill, edgecolors=edge, linewidths=width, zorder=order)
         axes.add_collection(polygons, autolim=False)
 
-    outlines, walls = [room.outline for room in rooms if len(room.outline) > 2], _walls(graph, floor)
+    outlines = [room.outline for room in terrain.rooms]
     draw(outlines, "#f6f5f1", "none", 0, 0)
-    draw(outlines, "none", "#555a63", max(weight, 0.9), 1.2 if walls else 3)
+    draw(outlines, "none", "#555a63", 0.5 if terrain.is_known else max(weight, 0.9), 1.2 if terrain.is_known else 3)
     filled = {r: members for r in regions if (members := [o for o in graph.children(r) if is_filled(o, graph)])}
     tints = shapely.buffer([hull(_footprints(members)) for members in filled.values()], 0.08, quad_segs=3)
     draw(map(shapely.get_coordinates, tints), [(*of_affordance(r.affordance), 0.25) for r in filled], "none", 0, 1)
-    axes.add_collection(LineCollection(walls, colors=INK, linewidths=2.2 * weight, capstyle="projecting", zorder=1.5))
-    draw(_footprints([o for o in objects if is_passage(o.thing or o.label) and wall_lines(o)]), "white", "none", 0, 1.6)
+    ways.draw_walls(axes, terrain, weight)
+    ways.draw_passages(axes, graph, floor, weight)
     colors = [(*of_affordance(graph.parent(o).affordance), 0.45 * is_filled(o, graph)) for o in objects]
     edges = [(red * 0.7, green * 0.7, blue * 0.7, 1 if alpha else 0.3) for red, green, blue, alpha in colors]
     draw(_footprints(objects), colors, edges, weight / 2, 2)
@@ -163,14 +171,6 @@ def _clearing(room: Room, graph: GraphData) -> tuple[float, float] | None:
         return None
     x, y = shapely.get_coordinates(shapely.maximum_inscribed_circle(free))[0] / narrowed
     return x, y
-
-
-def _walls(graph: GraphData, floor: int) -> list[np.ndarray]:
-    """Those whose middle is nearest, in height, to this floor's rooms."""
-    heights = {room.floor: room.center[2] for room in graph.rooms if room.center} or {floor: 0}
-    walls = (o for o in graph.structure if kind_of(o.thing or o.label) == "wall")
-    here = (o for o in walls if min(heights, key=lambda f: abs(heights[f] - o.center[2])) == floor)
-    return [np.reshape(line, (2, 2)) for o in here for line in wall_lines(o)]
 
 
 def _scale_bar(axes: Axes, letters: Lettering) -> None:

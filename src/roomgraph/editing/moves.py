@@ -51,7 +51,10 @@ def _reshaped(room: Room, before: SceneGraph, now: SceneGraph) -> Room:
 
 
 def _has_own_outline(room: Room, graph: SceneGraph) -> bool:
+    """A graph of version 1 doesn't say, so the outline is also compared with the objects' hull."""
     objects = graph.objects_in(room)
+    if room.bounded:
+        return True
     if len(room.outline) < 3:
         return False
     around_objects = hull(Boxes.of(objects).corners()).area if objects else 0

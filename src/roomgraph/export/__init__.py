@@ -10,7 +10,7 @@ from roomgraph.core.files import StrPath
 from roomgraph.core.outputs import Kind, Output
 from roomgraph.export import hsg, spark_dsg, table, training_rooms
 
-ExportFormat = Literal["spark-dsg", "3dhsg", "csv", "text", "rooms"]
+ExportFormat = Literal["spark-dsg", "3dhsg", "csv", "passages", "text", "rooms"]
 
 
 class Exporter(NamedTuple):
@@ -27,6 +27,7 @@ EXPORTERS: Mapping[str, Exporter] = {
     "spark-dsg": Exporter(spark_dsg.dumps, Kind("a Spark-DSG export", rb'\{.*?"roomgraph":\s*\{'), ("into",)),
     "3dhsg": Exporter(hsg.dumps, Kind("a 3DHSG export", rb'(?!.*"segments")\{\n "0": \{\n  "scanID"')),
     "csv": Exporter(table.dumps, Kind("a CSV export", table.SIGNATURE.encode())),
+    "passages": Exporter(table.dumps_passages, Kind("a passages export", table.PASSAGES_HEADER.encode())),
     "text": Exporter(_text, Kind("an outline", rb"Scene [^\n]*: rooms, their areas"), ("budget", "question")),
     "rooms": Exporter(training_rooms.dumps, Kind("a rooms export", rb'\{"id":"[^"]*/[^"]*","place":[^,]*,"room_type"')),
 }

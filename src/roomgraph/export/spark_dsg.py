@@ -10,6 +10,8 @@ from itertools import count, filterfalse
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from roomgraph.api.graph import SceneGraph
 from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError, blaming
@@ -40,6 +42,7 @@ def dumps(graph: SceneGraph, into: StrPath | None = None) -> bytes:
         attributes = room_nodes[room.id]["attributes"]
         attributes["name"] = room.type
         _annotate(attributes, id=room.id, type=room.type, confidence=room.confidence, floor=room.floor)
+        attributes["metadata"]["roomgraph"]["passages"] = [structs.asdict(way) for way in graph.passages_of(room)]
     layer, partition = builder.region_layer()
     for region in graph.regions:
         node = builder.add("F", layer, _semantic("Semantic", region.affordance, region.centroid), partition)

@@ -1,24 +1,38 @@
-"""A flat CSV of the objects, with their rooms and regions."""
+"""Flat CSVs: of the objects with their rooms and regions, and of the passages."""
 
 import csv
 import io
 import re
+from collections.abc import Sequence
 
 from roomgraph.api.graph import SceneGraph
 
 SIGNATURE = "id,label,x,y,z,size_x,size_y,size_z,yaw,room,room_type,floor,region,affordance,area"
 HEADER = f"{SIGNATURE},affordances,common_rooms,thing"
+PASSAGES_HEADER = "room,room_type,floor,to_room,to_room_type,to_floor,kind,x,y,z,confidence"
 
 
 def dumps(graph: SceneGraph) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(HEADER.split(","))
+    rows = []
     for o in graph.objects:
         region, room = graph.parent(o), graph.room_of(o)
         row = [o.id, o.label, *o.center, *(o.size or [None] * 3), o.yaw, room.id, room.type, room.floor]
         row += [region.id, region.affordance, region.area, "; ".join(o.affordances), "; ".join(o.common_rooms), o.thing]
-        writer.writerow(map(_as_text, row))
+        rows.append(row)
+    return _table(HEADER, rows)
+
+
+def dumps_passages(graph: SceneGraph) -> bytes:
+    rows = []
+    for way in graph.passages:
+        ends = [cell for room in map(graph.room, way.rooms) for cell in (room.id, room.type, room.floor)]
+        rows.append([*ends, way.kind, *way.position, way.confidence])
+    return _table(PASSAGES_HEADER, rows)
+
+
+def _table(header: str, rows: Sequence[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([header.split(","), *(map(_as_text, row) for row in rows)])
     return text.getvalue().encode()
 
 

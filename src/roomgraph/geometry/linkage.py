@@ -36,6 +36,9 @@ class Links(NamedTuple):
     total: np.ndarray
     number: np.ndarray
 
+    def where(self, is_kept: np.ndarray) -> "Links":
+        return Links(*(values[is_kept] for values in self))
+
     def between(self, group: np.ndarray, fixed: int) -> "Links":
         """The links between the ends' groups: one a pair, with a < b, and none between two of the first `fixed`."""
         a, b = np.minimum(group[self.a], group[self.b]), np.maximum(group[self.a], group[self.b])
@@ -46,18 +49,21 @@ class Links(NamedTuple):
         return Links(pairs // width, pairs % width, total, number)
 
 
-def link_neighbours(group: np.ndarray, links: Links, fixed: int, cut: float, smaller_than: float) -> np.ndarray:
+def link_neighbours(
+    group: np.ndarray, links: Links, fixed: int, cut: float, share: np.ndarray | None = None
+) -> np.ndarray:
     """Each row's group, once groups whose mean link is over `cut` are joined.
 
-    The first `fixed` groups take in others, but never join each other. Of two that join, one that is not fixed must be
-    `smaller_than` so many rows. Each round joins all the pairs that are each other's best, which gives what joining
-    the best pair at a time would.
+    The first `fixed` groups take in others, but never join each other. With each row's `share` of a whole group, only a
+    group whose shares are still under 1 seeks to join. Each round joins all the pairs that are each other's best,
+    which gives what joining the best pair at a time would.
     """
     count = group.max() + 1
     links = links.between(group, fixed)
     while True:
-        size = np.bincount(group, minlength=count)
-        may_join = (size < smaller_than) & (np.arange(count) >= fixed)
+        may_join = np.arange(count) >= fixed
+        if share is not None:
+            may_join &= np.bincount(group, share, count) < 0.999
         mean = (links.total / links.number).round(5)
         strong = np.flatnonzero((mean > cut) & (may_join[links.a] | may_join[links.b]))
         if not len(strong):

@@ -10,6 +10,8 @@ class StoreyConfig(NamedTuple):
 
     least_height: float = 2.1
     """Levels closer than this are one storey: a split level or a landing."""
+    least_for_many: float = 1.7
+    """The same, for a level on which MANY things stand."""
     unevenness: float = 0.4
     """Heights within this of a level speak for it."""
     sunken: float = 0.9
@@ -17,8 +19,9 @@ class StoreyConfig(NamedTuple):
 
 
 FEW = 3
-"""A lamp or two that hang high in a room make no storey of their own, unless they are HEADROOM higher still."""
+"""A thing or two that stand high in a room make no storey of their own, unless they are HEADROOM higher still."""
 HEADROOM = 0.6
+MANY = 15
 
 
 def storey_levels(heights: np.ndarray, weights: np.ndarray, config: StoreyConfig) -> np.ndarray:
@@ -30,9 +33,16 @@ def storey_levels(heights: np.ndarray, weights: np.ndarray, config: StoreyConfig
     support = weight_below[last] - weight_below[first]
     levels = []
     while support.max() > 0:
-        level = heights[support.argmax()]
+        best = support.argmax()
+        middle = (weight_below[first[best]] + weight_below[last[best]]) / 2
+        level = heights[np.searchsorted(weight_below, middle) - 1]
+        support[best] = 0
         levels.append(level)
-        least_apart = np.where(support < FEW, config.least_height + HEADROOM, config.least_height)
+        least_apart = np.select(
+            [support < FEW, support < MANY],
+            [config.least_height + HEADROOM, config.least_height],
+            config.least_for_many,
+        )
         support[np.abs(heights - level) < least_apart] = 0
     return np.sort(levels)
 

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from roomgraph.core.graph import GraphData
 from roomgraph.core.nodes import Alternative, Object, Passage, Region, Room, Structure
+from roomgraph.core.occupancy import Occupancy
 from roomgraph.core.scene import Id, SceneData, Skipped
 from roomgraph.geometry.boxes import centroid_of
 from roomgraph.geometry.outlines import center_and_corners
 from roomgraph.models.model import Model
 from roomgraph.pipeline.identity import region_ids
-from roomgraph.pipeline.passages import Link
 from roomgraph.pipeline.regions import Interpretation
 from roomgraph.pipeline.selection import Objects
-from roomgraph.pipeline.spaces import Space
+from roomgraph.pipeline.spaces import Floor, Link, Space, stated_pairs
 
 LEAST_ALTERNATIVE = 0.1
 MOST_ALTERNATIVES = 3
@@ -24,11 +24,13 @@ def assemble(
     model: Model,
     objects: Objects,
     skipped: Sequence[Skipped],
+    floors: Sequence[Floor],
     spaces: Sequence[Space],
     ids: Sequence[Id],
     links: Sequence[Link],
     interpretations: Sequence[Interpretation],
     holders: Iterable[Mapping[Id, Id]],
+    occupancy: Occupancy | None,
 ) -> GraphData:
     """`ids`, `interpretations` and `holders` have an entry for each of the `spaces`."""
     rooms, regions = [], []
@@ -43,7 +45,8 @@ def assemble(
             for o in members:
                 parent_of[o.id] = region_id
     holder_of = {held: holder for own in holders for held, holder in own.items()}
-    leaves, structure = _leaves(objects, parent_of, holder_of, model)
+    floor_of = {o.id: floor.number for floor in floors if floor.number is not None for o in floor.objects.items}
+    leaves, structure = _leaves(objects, parent_of, holder_of, floor_of, model)
     unknown, remarks = _unknown_labels(objects, spaces, ids, model)
     if not leaves:
         remarks.append("there is only structure, so there are no regions")
@@ -52,10 +55,11 @@ def assemble(
         model=model.record,
         transform=scene.transform,
         rooms=tuple(rooms),
-        passages=tuple(Passage((ids[a], ids[b]), way.position, way.kind, way.confidence) for a, b, way in links),
+        passages=tuple(Passage((ids[way.a], ids[way.b]), way.position, way.kind, way.confidence) for way in links),
         regions=tuple(regions),
         objects=tuple(leaves),
         structure=tuple(structure),
+        occupancy=occupancy,
         skipped=tuple(skipped),
         unknown_labels=tuple(unknown),
         notes=(*scene.notes, *remarks),
@@ -64,11 +68,7 @@ def assemble(
 
 def _connections(spaces: Sequence[Space], ids: Sequence[Id], links: Sequence[Link]) -> list[tuple[Id, ...]]:
     """For each space, the rooms that a passage leads to, and those that the source connects it with."""
-    number_of = {str(id): number for number, id in enumerate(ids)}
-    pairs = [(link.a, link.b) for link in links]
-    for number, space in enumerate(spaces):
-        if space.stated:
-            pairs += [(number, number_of[str(id)]) for id in space.stated.connections if str(id) in number_of]
+    pairs = [(link.a, link.b) for link in links] + stated_pairs(spaces)
     joined: list[set[int]] = [set() for _ in spaces]
     for a, b in pairs:
         joined[a].add(b)
@@ -83,17 +83,18 @@ def _room(space: Space, id: Id, types: Sequence[tuple[str, float]], connections:
     level, is_convex = space.floor_height() or 0, space.border is None
     center, corners = (None, ()) if outline is None else center_and_corners(outline, level, is_convex)
     name = stated.name if stated else None
-    return Room(id, best, _rounded(confidence), space.floor or 0, alternatives, center, corners, connections, name=name)
+    facts = id, best, _rounded(confidence), space.floor or 0, alternatives, center, corners, connections
+    return Room(*facts, name=name, bounded=not is_convex)
 
 
 def _leaves(
-    objects: Objects, parent_of: Mapping[Id, Id], holder_of: Mapping[Id, Id], model: Model
+    objects: Objects, parent_of: Mapping[Id, Id], holder_of: Mapping[Id, Id], floor_of: Mapping[Id, int], model: Model
 ) -> tuple[list[Object], list[Structure]]:
     leaves, structure = [], []
     for o, reading in zip(objects.items, objects.readings, strict=True):
         box = o.id, o.label, o.center, o.size, o.yaw, o.centroid, o.score, o.trace
         if reading.kind != "object":
-            structure.append(Structure(*box, parent_of.get(o.id), reading.kind))
+            structure.append(Structure(*box, parent_of.get(o.id), reading.kind, floor_of.get(o.id)))
             continue
         thing = reading.thing or reading.guess
         leaves.append(

@@ -1,6 +1,7 @@
 """From a scene to its graph."""
 
 from roomgraph.core.graph import GraphData
+from roomgraph.core.occupancy import Occupancy
 from roomgraph.core.scene import SceneData
 from roomgraph.models.model import Model
 from roomgraph.pipeline.assembly import assemble
@@ -9,6 +10,7 @@ from roomgraph.pipeline.floors import number_floors, split_floors
 from roomgraph.pipeline.frame_check import check_frame
 from roomgraph.pipeline.holders import find_holders
 from roomgraph.pipeline.identity import room_ids
+from roomgraph.pipeline.mapping import numbered_map, place_map
 from roomgraph.pipeline.passages import find_passages
 from roomgraph.pipeline.regions import find_regions
 from roomgraph.pipeline.room_types import weigh_types
@@ -16,7 +18,7 @@ from roomgraph.pipeline.rooms import find_rooms
 from roomgraph.pipeline.selection import check_any, select_objects
 
 
-def build_graph(scene: SceneData, model: Model, config: Config) -> GraphData:
+def build_graph(scene: SceneData, model: Model, config: Config, occupancy: Occupancy | None = None) -> GraphData:
     """No stage keeps state, and those for regions and holders see one room's objects alone.
 
     An update can therefore run them again on just the rooms that changed.
@@ -24,12 +26,13 @@ def build_graph(scene: SceneData, model: Model, config: Config) -> GraphData:
     objects, skipped = select_objects(scene, model.vocabulary, config.min_score, model.card)
     check_any(objects, skipped)
     overview = check_frame(scene, objects, model, config.frame)
-    floors = split_floors(objects)
-    spaces, gaps = find_rooms(floors, scene.rooms, overview.several_rooms, model, config)
+    floors = place_map(split_floors(objects), occupancy, config.storeys)
+    spaces, layouts = find_rooms(floors, scene.rooms, overview.several_rooms, model, config)
     levels = number_floors(spaces, config.storeys)
-    passages = find_passages(floors, spaces, gaps, levels, config)
     regions = [find_regions(space, model, config.regions, overview.prediction_for(space)) for space in spaces]
     regions = weigh_types(spaces, regions, model.network_for("room types"), config.regions)
+    passages = find_passages(spaces, layouts, regions, config.passages)
     holders = [find_holders(space.objects, config.holders) for space in spaces]
     ids = room_ids(spaces)
-    return assemble(scene, model, objects, skipped, spaces, ids, passages, regions, holders)
+    occupancy = numbered_map(occupancy, floors, levels)
+    return assemble(scene, model, objects, skipped, floors, spaces, ids, passages, regions, holders, occupancy)

@@ -1,42 +1,146 @@
-"""Rooms from objects alone: the learned chance that two neighbours share a room, then average linkage."""
+"""Which objects share a room: the learned chance for each two neighbours, weighed with the walls between them."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.linkage import Links, link_neighbours
-from roomgraph.geometry.tiles import nearest, tiles
-from roomgraph.geometry.walls import Walls
+from roomgraph.geometry.tiles import groups, nearest, tiles
 from roomgraph.models.model import Model
 from roomgraph.models.room_finder import RoomFinder, neighbours
 from roomgraph.pipeline.config import RoomConfig
+from roomgraph.pipeline.layout import OPEN, Layout
+from roomgraph.pipeline.overview import overview_of
+from roomgraph.pipeline.selection import Objects
+from roomgraph.pipeline.spaces import NO_ROOM
+from roomgraph.vocabulary.things import role
 
-NO_ROOM = -1
 TILE = 1500
 """The most objects, besides their neighbours, that go through the room finder together."""
+FAR = 1e6
 
 
-def cluster_rooms(
-    boxes: Boxes, known: np.ndarray, walls: Walls | None, new_rooms: bool, model: Model, config: RoomConfig
-) -> np.ndarray:
-    """A room's number for each object. The `known` numbers stay, and the objects with NO_ROOM there get one.
+class Evidence(NamedTuple):
+    """All that bears on the rooms of one floor's furniture. The arrays have a row an object."""
 
-    New rooms are numbered after the known ones. Without `new_rooms`, every object joins a known room, if there is any.
-    """
+    furniture: Objects
+    layout: Layout
+    cell: np.ndarray
+    places: np.ndarray
+    """(n, 3): the centres, moved out of the walls."""
+    known: np.ndarray
+    """The number of the source's room, or NO_ROOM."""
+    given: int
+    """How many rooms the source has."""
+    may_be_several: bool
+    """Whether the objects look like those of more than one room."""
+
+
+def cluster_rooms(evidence: Evidence, model: Model, config: RoomConfig) -> np.ndarray:
+    """A room's number for each object. The known numbers stay, and new rooms are numbered after the source's."""
+    furniture, layout, cell, _, known, given, may_be_several = evidence
     is_loose = known == NO_ROOM
+    piece = np.where(is_loose, given + np.arange(len(known)), known)  # each loose object starts as a room
     if not is_loose.any() or len(known) == 1:
-        return np.maximum(known, 0)
-    links = _same_room_links(boxes, is_loose, model.room_finder, config)
-    if walls:
-        links.total[walls.crossed_by(boxes.center, links.a, links.b)] *= config.through_wall
+        return piece
 
-    fixed = known.max() + 1
-    room = np.where(is_loose, fixed + np.arange(len(known)), known)  # each loose object starts as a room
-    room = link_neighbours(room, links, fixed, config.link_cut, smaller_than=np.inf)
-    if new_rooms or fixed == 0:
-        return link_neighbours(room, links, fixed, cut=-1, smaller_than=config.fewest_objects)
-    is_left = room >= fixed
-    if is_left.any():
-        room[is_left] = room[~is_left][nearest(boxes.center[~is_left], boxes.center[is_left])]
+    links = _same_room_links(furniture.boxes, is_loose, model.room_finder, config)
+    if not may_be_several:  # then it takes a wall to part them
+        links.total[:] = (1 + links.total) / 2
+    by_objects = links._replace(total=links.total.copy())
+    is_cut = _weigh_walls(links, evidence, config)
+    is_within = cell[links.a] == cell[links.b]
+    # A door in an unclosed wall is on both sides of it, and would tie them together. It goes to the nearest room.
+    waits = furniture.are(role("door")) & (cell == OPEN) & (len(layout.walls) > 0 and not layout.is_rough)
+    is_firm = is_within & ~waits[links.a] & ~waits[links.b]
+
+    piece = link_neighbours(piece, links.where(is_firm), given, config.link_cut)
+    links.total[~is_cut] += config.in_sight
+    share = np.where(_are_walled_off(piece, links, is_cut, furniture, config), 1, 1 / config.fewest_objects)
+    piece = link_neighbours(piece, links.where(is_firm & ~is_cut), given, -1, share)
+
+    is_apart = _are_walled_off(piece, links, is_cut, furniture, config)
+    is_room = (piece < given) | _are_rooms(piece, share, is_apart, evidence, model, config)
+    by_objects.total[is_cut] *= config.around_a_screen
+    by_objects.total[cell[links.a] == OPEN] = links.total[cell[links.a] == OPEN]
+    return _join_the_rest(piece, is_room, by_objects.where(is_firm), evidence)
+
+
+def _weigh_walls(links: Links, evidence: Evidence, config: RoomConfig) -> np.ndarray:
+    """Weaken the links that go through a wall, and say which of them are surely cut."""
+    layout, places = evidence.layout, evidence.places
+    if layout.is_rough:
+        is_crossed = layout.walls.crossed_by(places, links.a, links.b, config.clear_of_rough_wall)
+        links.total[is_crossed] *= config.through_rough_wall
+        return np.zeros(len(is_crossed), bool)
+    is_cut = (layout.walls + layout.gaps).crossed_by(places, links.a, links.b)
+    links.total[is_cut] *= config.through_wall
+    return is_cut
+
+
+def _are_walled_off(
+    piece: np.ndarray, links: Links, is_cut: np.ndarray, furniture: Objects, config: RoomConfig
+) -> np.ndarray:
+    """For each object, whether its piece has furniture that makes a room, and walls cut most links that leave it."""
+    leaves, count = piece[links.a] != piece[links.b], piece.max() + 1
+    cut, leaving = (np.bincount(piece[links.a], weights, count) for weights in (leaves & is_cut, leaves))
+    makers = np.bincount(piece, furniture.are(role("makes a room") - role("door")))
+    return ((makers > 0) & (cut > config.walled_off * leaving))[piece]
+
+
+def _are_rooms(
+    piece: np.ndarray, share: np.ndarray, is_apart: np.ndarray, evidence: Evidence, model: Model, config: RoomConfig
+) -> np.ndarray:
+    """For each object, whether its piece is a room of its own. Each cell has at least one."""
+    is_room = (np.bincount(piece, share) > 0.999)[piece]
+    has_a_maker = np.bincount(piece, evidence.furniture.are(role("makes a room"))) > 0
+    is_furnished = (has_a_maker | (np.bincount(piece) >= config.many_objects))[piece]
+    for rows in groups(evidence.cell):
+        is_open = evidence.cell[rows[0]] == OPEN
+        if is_open and not evidence.may_be_several:
+            is_room[rows] &= is_apart[rows]
+        elif not is_open or len(rows) < (1 - config.enclosed_share) * len(piece):
+            is_room[rows] &= is_furnished[rows]
+        if is_open:
+            continue
+        is_named = piece[rows] < evidence.given
+        if not _is_open_plan(rows, piece[rows], is_room[rows] | is_named, evidence, model, config):
+            is_room[rows] = False
+        if not is_room[rows].any() and not is_named.any():
+            numbers, counts = np.unique(piece[rows], return_counts=True)
+            is_room[rows] = piece[rows] == numbers[counts.argmax()]
+    return is_room
+
+
+def _is_open_plan(
+    rows: np.ndarray, piece: np.ndarray, stands: np.ndarray, evidence: Evidence, model: Model, config: RoomConfig
+) -> bool:
+    """Whether a cell's objects are several rooms. Those that `stands` are in pieces that could be rooms."""
+    area, pieces = evidence.layout.cells[evidence.cell[rows[0]]].outline.area, groups(piece[stands])
+    if len(pieces) < 2 or area < config.open_plan_area:
+        return False
+    second, largest = (evidence.furniture[rows[stands][own]] for own in sorted(pieces, key=len)[-2:])
+    shared = {r.thing.names[0] for r in largest.readings if r.thing} & (role("makes a room") - role("door"))
+    if area >= 2 * config.open_plan_area and not second.are(shared).any() and shared:
+        return True  # a large space whose parts are furnished for different things
+    network = model.network_for("scene check")
+    return overview_of(evidence.furniture[rows].shown_to(network.card), network).several_rooms > config.several_rooms
+
+
+def _join_the_rest(piece: np.ndarray, is_room: np.ndarray, links: Links, evidence: Evidence) -> np.ndarray:
+    """Each piece that is no room joins the one that it is linked to best, or else the nearest, in its own cell."""
+    if is_room.all():
+        return piece
+    if not is_room.any():
+        return np.full(len(piece), piece.min())
+    count = piece.max() + 1
+    room = link_neighbours(np.where(is_room, piece, count + piece), links, count, cut=-1)
+    is_left = room >= count
+    places = np.column_stack([evidence.places, FAR * evidence.cell])
+    for rows, axes in ((is_left & (evidence.cell != OPEN), 4), (is_left & (evidence.cell == OPEN), 3)):
+        if rows.any():
+            room[rows] = room[~is_left][nearest(places[~is_left, :axes], places[rows, :axes])]
     return room
 
 

@@ -48,10 +48,6 @@ class RoomConfig(NamedTuple):
     """From this chance that a scene has several rooms, they are looked for. It is low, since looking may find one."""
     enclosed_share: float = 0.7
     """With this share of the objects inside closed walls, the walls are believed over the look of the objects."""
-    stray_share: float = 0.3
-    """Up to this share, objects that name no room are strays. Past it, they may be rooms of their own."""
-    clear_majority: float = 0.8
-    """If this share of a found room's named objects name one room, the unnamed ones join it."""
     empty_room_area: float = 2.0
     """Walls around less than this make a room only if something stands in it."""
     link_cut: float = 0.4
@@ -60,18 +56,61 @@ class RoomConfig(NamedTuple):
     """The room finder has seldom seen neighbours farther apart, and is not believed about them."""
     through_wall: float = 0.1
     """What is left of that chance when a wall stands between the two."""
+    rough_share: float = 0.05
+    """If more of the walls than this are boxes around several, the others are loose boxes too."""
+    through_rough_wall: float = 0.85
+    clear_of_rough_wall: float = 0.3
+    """Such a wall parts only things that are this far from it."""
     fewest_objects: int = 3
+    many_objects: int = 10
+    """Among closed walls, a group of fewer is a room only if it has furniture that makes rooms."""
+    in_sight: float = 0.2
+    """When a smaller group looks for a room to join, this is added to the chance of each link that no wall cuts."""
+    walled_off: float = 0.7
+    """Fewer objects are a room too, if one is furniture that makes rooms and walls cut this share of their links."""
+    around_a_screen: float = 0.5
+    """In place of `through_wall`, for a group that makes no room, such as a chair and some pictures behind a screen."""
+    open_plan_area: float = 20
+    """A smaller closed space is one room."""
+    kitchen_apart: float = 3.0
+    """In a larger one, a kitchen whose middle is this far from the sofas' is a room of its own."""
+    widest_region: float = 4.5
+    """A row of things that is longer than this may run through two rooms of an open plan."""
+    centre_reach: float = 4.0
+    """Outside closed walls, a source's centre takes the groups of objects that come this near it. If there are
+    several, the source has listed its rooms, and they reach twice as far."""
+    at_home: float = 1.5
+    """A centre counts as this much nearer to things that belong in its type of room."""
 
 
 class PassageConfig(NamedTuple):
-    walled_reach: float = 0.4
-    """How far from a door a room may end, if its outline is its walls'."""
-    open_reach: float = 1.2
-    """The same, if its outline ends at its last furniture."""
     step: float = 0.3
-    """The rooms are looked for this far in front of the door and behind it."""
-    slack: float = 0.45
-    """Together, those two points may miss their rooms by this share of the two reaches."""
+    """The rooms are looked for this far in front of a doorway's wall, and behind it."""
+    bounded_slack: float = 0.15
+    """By how much such a point may miss a room whose outline is its walls',"""
+    open_slack: float = 0.55
+    """and a room whose outline ends at its last furniture."""
+    in_sight: float = 0.25
+    """Among walls, only this share of the miss counts for such a room, if no wall hides it."""
+    same_doorway: float = 0.7
+    """Two ways between the same rooms are one if they are nearer than this."""
+    least_rise: float = 1.0
+    """Lower stairs are steps within a storey."""
+    stairs_reach: float = 2.0
+    widest_gap: float = 15
+    """No way is inferred between rooms that are farther apart."""
+    unseen_stairs: float = 4.0
+    """An inferred way costs the gap that it spans, and what `ways.txt` says. It costs this more to another floor,"""
+    corner_to_corner: float = 0.5
+    """this more where walled rooms meet only at a corner,"""
+    stray_door: float = 0.5
+    """and this less through a door of one room"""
+    stray_door_reach: float = 1.5
+    """that is this near to the other."""
+    surest: float = 0.8
+    """The confidence of an inferred way that costs nothing,"""
+    halving_cost: float = 2.0
+    """and the cost at which it is half of that."""
 
 
 class RegionConfig(NamedTuple):

@@ -1,6 +1,7 @@
 """Floors: those that the source states, which part the objects before rooms are found, and those that heights show."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,8 +11,12 @@ from roomgraph.geometry.storeys import StoreyConfig, storey_levels, storey_of
 from roomgraph.geometry.tiles import groups, nearest
 from roomgraph.pipeline.selection import Objects
 from roomgraph.pipeline.spaces import Floor, Space
+from roomgraph.pipeline.standing import footing
 from roomgraph.vocabulary.labels import normalize
+from roomgraph.vocabulary.things import role
 
+EMPTY_ROOM, OTHER_THING = 0.1, 0.5
+"""How much an empty room speaks for a storey, and a thing in a room of unknown labels. Standing furniture counts 1."""
 RANKED_WORDS = {
     -1: "basement cellar b keller kellergeschoss ug kg sotano sous kelder",
     0.5: "mezzanine upper upstairs og obergeschoss",
@@ -60,15 +65,38 @@ def _rank(name: Id) -> float:
     return number
 
 
-def number_floors(spaces: Sequence[Space], config: StoreyConfig) -> np.ndarray:
-    """Give a floor to each space that has none, from the height at which it stands. Gives the storeys' heights."""
-    standing = [space for space in spaces if space.level is not None or len(space.objects)]
-    if len(standing) < 2:
-        return np.zeros(1)
-    heights = np.array([space.floor_height() for space in standing])
-    weights = np.array([len(space.objects) + 0.1 for space in standing])  # an empty room counts a little
-    levels = storey_levels(heights, weights, config)
-    for space, storey in zip(standing, storey_of(heights, levels, config.sunken).tolist(), strict=True):
-        if space.floor is None:
-            space.floor = storey
-    return levels
+def number_floors(spaces: Sequence[Space], config: StoreyConfig) -> dict[int, float]:
+    """Give a floor to each space that has none, from the height at which it stands. Gives each floor's height."""
+    placed = [space for space in spaces if space.level is not None or len(space.objects)]
+    if len(placed) < 2:
+        return {space.floor or 0: space.floor_height() or 0 for space in placed}
+    heights, weights = np.array([_footing_of(space) for space in placed]).T
+    levels = storey_levels(heights, weights if weights.any() else np.ones(len(placed)), config)
+    storeys = storey_of(heights, levels, config.sunken).tolist()
+    numbers = _numbers(len(levels), [(n, s.floor) for n, s in zip(storeys, placed, strict=True) if s.floor is not None])
+    heights_of: dict[int, list[float]] = {}
+    for space, storey, height, weight in zip(placed, storeys, heights.tolist(), weights, strict=True):
+        space.level = height if weight or space.floor is not None else float(levels[storey])
+        space.floor = numbers[storey] if space.floor is None else space.floor
+        heights_of.setdefault(space.floor, []).append(space.level)
+    return {floor: float(np.median(own)) for floor, own in heights_of.items()}
+
+
+def _footing_of(space: Space) -> tuple[float, float]:
+    """The height of its floor, and how much that speaks for a storey there. Things that hang say nothing for one."""
+    if not len(space.objects):
+        return space.level or 0, EMPTY_ROOM
+    feet = footing(space.objects)
+    furniture = feet.stands & ~space.objects.is_structure() & ~space.objects.are(role("stairs"))
+    is_understood = any(reading.thing for reading in space.objects.readings)
+    weight = furniture.sum() if is_understood else OTHER_THING * (~space.objects.is_structure()).sum()
+    return (feet.level(), weight) if space.level is None else (space.level, weight + EMPTY_ROOM)
+
+
+def _numbers(count: int, stated: Sequence[tuple[int, int]]) -> list[int]:
+    """Each storey's number, from 0, or in step with the source where it has `stated` pairs (storey, number)."""
+    votes = Counter(stated).most_common()
+    if not votes:
+        return list(range(count))
+    nearest_stated = [min(votes, key=lambda vote: abs(vote[0][0] - storey))[0] for storey in range(count)]
+    return [number + storey - known for storey, (known, number) in enumerate(nearest_stated)]

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +10,6 @@ import numpy as np
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.scene import SceneData, SceneObject, Skipped, id_order
 from roomgraph.geometry.boxes import Boxes
-from roomgraph.geometry.walls import Walls
 from roomgraph.models.card import Card
 from roomgraph.models.room_network import RoomNetwork
 from roomgraph.pipeline.config import MIN_SCORE
@@ -19,6 +18,7 @@ from roomgraph.vocabulary.vocabulary import Reading, Vocabulary
 
 HIGHEST_BLANKET = 0.7
 """In metres, over the centre of what it lies on."""
+DEEPEST_CELLAR, FEW_FALLEN, FALLEN = 8.0, 5, "far below the building"
 
 
 @dataclass(slots=True)
@@ -61,12 +61,13 @@ class Objects:
         labels = [o.label for o, r in zip(self.items, self.readings, strict=True) if r.kind == "object"]
         return not any(is_known) or 2 * sum(is_known) < sum(not is_vague(label) for label in labels)
 
-    def doors(self) -> list[SceneObject]:
-        return [o for o, reading in zip(self.items, self.readings, strict=True) if reading.is_passage]
+    def are(self, names: Collection[str]) -> np.ndarray:
+        """Which are one of these things, or of these kinds of structure."""
+        return np.array([(r.thing.names[0] if r.thing else r.kind) in names for r in self.readings], bool)
 
-    def walls(self) -> Walls | None:
-        walls = [o for o, reading in zip(self.items, self.readings, strict=True) if reading.kind == "wall"]
-        return Walls.of(walls, self.doors()) if walls else None
+    def named(self, names: Collection[str]) -> list[SceneObject]:
+        pairs = zip(self.items, self.readings, strict=True)
+        return [o for o, r in pairs if (r.thing.names[0] if r.thing else r.kind) in names]
 
 
 def select_objects(
@@ -88,8 +89,27 @@ def select_objects(
         else:
             kept.append(o)
             readings.append(reading)
+    objects = Objects(kept, readings, Boxes.of(kept, [reading.name for reading in readings]))
+    if fallen := _fallen(objects):
+        skipped += [
+            Skipped(id=o.id, label=o.label, reason=FALLEN, center=o.center) for o in map(kept.__getitem__, fallen)
+        ]
+        objects = objects[np.setdiff1d(np.arange(len(objects)), fallen)]
     skipped.sort(key=lambda o: id_order(o.id))
-    return Objects(kept, readings, Boxes.of(kept, [reading.name for reading in readings])), skipped
+    return objects, skipped
+
+
+def _fallen(objects: Objects) -> list[int]:
+    """The rows of a few objects that are farther under the others than any cellar, as when a simulator drops them."""
+    heights = objects.boxes.center[:, 2]
+    if len(heights) < 3 or heights.max() - heights.min() < DEEPEST_CELLAR:
+        return []
+    order = np.argsort(heights, kind="stable")
+    few = min(max(FEW_FALLEN, len(order) // 10), (len(order) - 1) // 2)
+    lowest = heights[order[: few + 1]]
+    is_far = np.diff(lowest) > np.maximum(DEEPEST_CELLAR, heights.max() - lowest[1:])
+    count = np.flatnonzero(is_far).max(initial=-1) + 1
+    return [row for row in order[:count].tolist() if objects.items[row].floor is None]
 
 
 def _readings(objects: Sequence[SceneObject], vocabulary: Vocabulary) -> list[Reading]:

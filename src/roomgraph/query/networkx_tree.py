@@ -11,7 +11,7 @@ with needs_extra("formats"):
     import networkx
 
 
-def to_networkx(graph: GraphData) -> "networkx.DiGraph":
+def to_networkx(graph: GraphData, passages: bool) -> "networkx.DiGraph":
     """Edges run from parent to child. Nodes are (layer, id), since layers may share ids."""
     tree = networkx.DiGraph()
     tree.add_node(("building", graph.id), layer="building", id=graph.id)
@@ -23,4 +23,9 @@ def to_networkx(graph: GraphData) -> "networkx.DiGraph":
     for parent, layer, node in edges:
         tree.add_node((layer, node.id), layer=layer, **structs.asdict(node))
         tree.add_edge(parent, (layer, node.id))
+    if passages:
+        for room in graph.rooms:
+            for other in room.connections:
+                ways = [structs.asdict(way) for way in graph.passages_of(room) if other in way.rooms]
+                tree.add_edge(("room", room.id), ("room", other), passages=ways)
     return tree

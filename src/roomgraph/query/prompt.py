@@ -10,7 +10,7 @@ from typing import Literal
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.graph import GraphData
 from roomgraph.core.nodes import Object, Region, Room
-from roomgraph.core.scene import Box
+from roomgraph.core.scene import Box, Id
 from roomgraph.core.text import one_line
 from roomgraph.query.find import Place
 from roomgraph.query.tree import called, doubt_mark
@@ -36,7 +36,7 @@ def position_of(o: Box) -> str:
     return "({:.1f}, {:.1f}, {:.1f})".format(*o.center)
 
 
-def describe(node: Room | Region | Object) -> str:
+def describe(node: Room | Region | Object, graph: GraphData) -> str:
     if isinstance(node, Object):
         return f"{quoted(called(node))} [{quoted(node.id)}]"
     doubt = doubt_mark(node)
@@ -48,8 +48,15 @@ def describe(node: Room | Region | Object) -> str:
     if node.name:
         parts.insert(1, f"called {quoted(node.name)}")
     if node.connections:
-        parts.append("leads to " + " ".join(f"[{quoted(other)}]" for other in node.connections))
+        parts.append(
+            "leads to " + " ".join(f"[{quoted(other)}]{_way(node, other, graph)}" for other in node.connections)
+        )
     return ", ".join(parts)
+
+
+def _way(room: Room, other: Id, graph: GraphData) -> str:
+    kinds = dict.fromkeys(way.kind for way in graph.passages_of(room) if other in way.rooms)
+    return f" ({', '.join(kinds)})" if kinds else ""
 
 
 @dataclass
@@ -99,11 +106,11 @@ def outline(graph: GraphData, find: Find, budget: int | None = None, question: s
 def _room_line(graph: GraphData, room: Room, relevance: dict[str, float]) -> _Line:
     regions = []
     for region in graph.children(room):
-        objects, title = graph.children(region), f"  {describe(region)}"
-        listed = ", ".join(describe(o) for o in objects)
+        objects, title = graph.children(region), f"  {describe(region, graph)}"
+        listed = ", ".join(describe(o, graph) for o in objects)
         folded = min(f"{title}: {listed}\n", f"{title} ({len(objects)} objects)\n", key=count_tokens)
         regions.append(_Line(f"{title}: {listed}\n", folded, relevance.get(region.id, 0)))
-    title, best = describe(room), max((line.relevance for line in regions), default=0)
+    title, best = describe(room, graph), max((line.relevance for line in regions), default=0)
     return _Line(f"{title}\n", f"{title} ({len(regions)} areas)\n", best, regions)
 
 

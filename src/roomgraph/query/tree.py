@@ -46,7 +46,7 @@ def tree(graph: GraphData) -> str:
     rooms, has_floors = sorted(graph.rooms, key=lambda room: room.floor), len(graph.floors) > 1
     for room in rooms:
         branch, trunk = ("└── ", "    ") if room is rooms[-1] else ("├── ", "│   ")
-        lines.append(branch + _room_line(room, has_floors))
+        lines.append(branch + _room_line(room, graph, has_floors))
         regions = graph.children(room)
         for region in regions:
             twig = "└── " if region is regions[-1] else "├── "
@@ -54,14 +54,16 @@ def tree(graph: GraphData) -> str:
     return "\n".join(map(one_line, [*lines, *_remarks(graph)]))
 
 
-def _room_line(room: Room, has_floors: bool) -> str:
+def _room_line(room: Room, graph: GraphData, has_floors: bool) -> str:
     parts = [f"{room.id}: {titled(room)}", *(f"or {other.type} {other.confidence:.0%}" for other in room.alternatives)]
     if room.name:
         parts.append(f'called "{room.name}"')
     if has_floors:
         parts.append(f"floor {room.floor}")
     if room.connections:
-        parts.append(f"leads to {' and '.join(map(str, room.connections))}")
+        guessed = {id for way in graph.passages_of(room) if way.kind == "inferred" for id in way.rooms}
+        others = (f"{id} (inferred)" if id in guessed else str(id) for id in room.connections)
+        parts.append(f"leads to {' and '.join(others)}")
     return ", ".join(parts)
 
 

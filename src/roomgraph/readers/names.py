@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from roomgraph.core import files, limits
-from roomgraph.core.errors import RoomgraphError, blaming, needs_extra
+from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.scene import SceneData, SceneObject
 from roomgraph.core.text import folded, squeezed
 from roomgraph.readers.delimited import possible_headers, rows, rows_under
@@ -73,7 +73,7 @@ def read_names(path: Path) -> Names:
     with blaming(path):
         text = files.read_text(path)
         if path.suffix.lower() in (".yaml", ".yml"):
-            entries = _data_entries(_parse_yaml(text))
+            entries = _data_entries(files.parse_yaml(text))
         elif text.lstrip().startswith(("[", "{")):
             entries = _data_entries(files.parse_json(text))
         else:
@@ -83,15 +83,6 @@ def read_names(path: Path) -> Names:
         if not names.by_key and not names.by_name:
             raise RoomgraphError("it has no rows such as `5,chair` or `Cube.001,sofa`")
     return names
-
-
-def _parse_yaml(text: str) -> Any:
-    with needs_extra("formats"):
-        import yaml
-    try:
-        return yaml.safe_load(text)
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise RoomgraphError(f"not valid YAML: {' '.join(str(error).split())[:200]}") from None
 
 
 def _data_entries(data: Any) -> list[Any]:

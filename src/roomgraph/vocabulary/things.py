@@ -7,10 +7,6 @@ from typing import NamedTuple
 from roomgraph.core.tables import items, read_table
 from roomgraph.vocabulary.labels import TABLES, normalize
 
-PASSAGES = items(
-    "door, sliding door, folding door, front door, glass door, garage door, attic door, doorway, archway, doorframe"
-)
-
 
 class Thing(NamedTuple):
     names: tuple[str, ...]
@@ -34,6 +30,12 @@ def all_things() -> dict[str, Thing]:
             thing = Thing(tuple(synonyms.split("/")), *facts)
             known.update(dict.fromkeys(thing.names, thing))
     return known
+
+
+@cache
+def role(name: str) -> frozenset[str]:
+    """The things that play this part in a building, by `tables/roles.txt`."""
+    return frozenset(items(dict(read_table(TABLES / "roles.txt"))[name]))
 
 
 def singulars(name: str) -> tuple[str, ...]:
@@ -66,7 +68,7 @@ def thing_named(label: str) -> Thing | None:
 def is_passage(name: str) -> bool:
     """Whether it is a thing through which one can walk into another room."""
     thing = thing_named(name)
-    return thing is not None and thing.names[0] in PASSAGES
+    return thing is not None and thing.names[0] in role("door")
 
 
 def is_small(label: str) -> bool:

@@ -9,6 +9,9 @@ from roomgraph.core import files
 from roomgraph.core.scene import SceneData, SceneObject, SceneRoom, Vec3
 from roomgraph.geometry.frames import as_transform, oriented, vec3
 from roomgraph.readers.source import Source
+from roomgraph.vocabulary.room_names import room_type_named
+
+UNIDENTIFIED = "unidentified"
 
 
 class _Item(Struct):
@@ -20,6 +23,7 @@ class _Item(Struct):
 
 class _Section(Struct):
     center: Vec3
+    label: str = UNIDENTIFIED
 
 
 class _Capture(Struct):
@@ -42,13 +46,19 @@ def read(source: Source) -> SceneData:
     # A structure's own lists are its rooms' merged; the rooms are needed only where those are absent.
     items = capture.items() or list({item.identifier: item for room in capture.rooms for item in room.items()}.values())
     sections = capture.sections or [section for room in capture.rooms for section in room.sections]
-    rooms = (SceneRoom(f"room_{i}", vec3(turn @ section.center)) for i, section in enumerate(sections, 1))
+    # Beside the sections that it knows, RoomPlan adds one for any floor that is left over, which is no room.
+    sections = [section for section in sections if section.label != UNIDENTIFIED] or sections
+    rooms = (_room(f"room_{number}", section, turn) for number, section in enumerate(sections, 1))
     return SceneData(
         id=source.name,
         objects=tuple(_object(item, turn) for item in items),
         rooms=tuple(rooms),
         transform=as_transform(turn),
     )
+
+
+def _room(id: str, section: _Section, turn: np.ndarray) -> SceneRoom:
+    return SceneRoom(id, vec3(turn @ section.center), type=room_type_named(section.label))
 
 
 def _object(item: _Item, turn: np.ndarray) -> SceneObject:

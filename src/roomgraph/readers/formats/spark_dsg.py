@@ -100,7 +100,8 @@ def read(source: Source) -> SceneData:
         else:
             objects.append(structs.replace(box, room=room_of.get(node.id)))
     placed = [node for node in document.nodes if node.id in room_ids and None not in node.attributes.position]
-    rooms = {node.id: SceneRoom(room_ids[node.id], vec3(turn @ node.position)) for node in placed}
+    centers, leads_to = {node.id: vec3(turn @ node.position) for node in placed}, _room_edges(document, room_ids)
+    rooms = {id: SceneRoom(room_ids[id], center, connections=tuple(leads_to[id])) for id, center in centers.items()}
     return SceneData(
         id=source.name,
         objects=tuple(objects),
@@ -108,6 +109,14 @@ def read(source: Source) -> SceneData:
         skipped=tuple(gone),
         transform=as_transform(turn),
     )
+
+
+def _room_edges(document: Document, room_ids: dict[int, str]) -> dict[int, list[str]]:
+    leads_to = defaultdict(list)
+    for edge in document.edges:
+        if edge.source in room_ids and edge.target in room_ids:
+            leads_to[edge.source].append(room_ids[edge.target])
+    return leads_to
 
 
 def _last_seen(node: Node) -> int | None:

@@ -80,6 +80,6 @@ def searchers(chat: Chat) -> Mapping[str, Searcher]:
     return {
         "language model, with the graph": lambda graph, thing: hunt(graph, thing, graph.to_text(4 * BUDGET)),
         "language model, without it": lambda graph, thing: hunt(
-            graph, thing, "\n".join(f"{describe(o)} {position_of(o)}" for o in graph.objects)
+            graph, thing, "\n".join(f"{describe(o, graph)} {position_of(o)}" for o in graph.objects)
         ),
     }

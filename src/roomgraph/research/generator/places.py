@@ -28,27 +28,27 @@ def rooms(
     number: int, seed: int = 0, *, scanned: bool = True, split: Split = "train", types: Sequence[str] = ()
 ) -> list[LabelledRoom]:
     """Single rooms, whose types are about as common as among the written ones. Unless `scanned`, they are exact."""
-    mixer, made = _mixer(split), []
+    mixer, made = mixer_for(split), []
     types = types or list(mixer.rooms)
     for i in range(number):
         name = f"generated-{split}-{seed}-{i}"
         rng = Random(name)
         inventory = mixer.inventory(rng.choices(types, [len(mixer.rooms[kind]) + 2 for kind in types])[0], rng)
         shell = Shell(Bounds(0, 0, inventory.width, inventory.depth, 0, rng.uniform(2.4, 3)))
-        regions = _regions(inventory, shell, Scanner.any(rng) if scanned else None, rng)
+        regions = regions_in(inventory, shell, Scanner.any(rng) if scanned else None, rng)
         structure = _structure(shell.floor, inventory.room_type, rng) if scanned else []
-        made.append(_labelled(name, name, inventory.room_type, regions, structure, 0, count(), split))
+        made.append(labelled(name, name, inventory.room_type, regions, structure, 0, count(), split))
     return made
 
 
 def building(seed: int, kind: str | None = None, *, scanned: bool = True) -> list[LabelledRoom]:
     """The rooms of one building, in one frame. The kinds are in `tables/buildings.txt`; by default it is any."""
     place, kinds = f"generated-{kind or 'building'}-{seed}", programmes()
-    rng, mixer, ids = Random(place), _mixer("train"), count()
+    rng, mixer, ids = Random(place), mixer_for("train"), count()
     programme = kinds[kind] if kind else rng.choices(list(kinds.values()), [p.weight for p in kinds.values()])[0]
     scanner, height = Scanner.any(rng) if scanned else None, programme.height * rng.uniform(0.92, 1.12)
     planned = plan(programme, mixer, rng)
-    openings, top = _openings(planned, mixer, rng), max(room.storey for room in planned)
+    openings, top = openings_of(planned, mixer, rng), max(room.storey for room in planned)
     found: dict[PlannedRoom, tuple[list[Region], list[Piece]]] = {}
     for room, whole in _wholes(planned, rng).items():
         if (room.inventory.room_type == "stairs" and room.storey == top) or (scanned and rng.random() < UNSEEN):
@@ -59,10 +59,10 @@ def building(seed: int, kind: str | None = None, *, scanned: bool = True) -> lis
         groups = tuple(group for group in room.inventory.groups if not is_door(group) or rng.random() < 0.25)
         shell = Shell(floor, openings[room], next_door)
         regions, structure = found.setdefault(whole, ([], []))
-        regions += _regions(room.inventory._replace(groups=groups), shell, scanner, rng)
+        regions += regions_in(room.inventory._replace(groups=groups), shell, scanner, rng)
         structure += _structure(floor, room.inventory.room_type, rng) if scanned and room is whole else []
     return [
-        _labelled(f"{place}-{number}", place, room.inventory.room_type, regions, structure, room.storey * height, ids)
+        labelled(f"{place}-{number}", place, room.inventory.room_type, regions, structure, room.storey * height, ids)
         for number, (room, (regions, structure)) in enumerate(found.items())
         if regions
     ]
@@ -90,7 +90,7 @@ def for_validation(room_count: int) -> list[LabelledRoom]:
 
 
 @cache
-def _mixer(split: Split) -> Mixer:
+def mixer_for(split: Split) -> Mixer:
     return Mixer([room for i, room in enumerate(inventories()) if (i % HELD_OUT == 0) == (split == "val")])
 
 
@@ -110,7 +110,7 @@ def _wholes(planned: Sequence[PlannedRoom], rng: Random) -> dict[PlannedRoom, Pl
     return whole
 
 
-def _openings(planned: Sequence[PlannedRoom], mixer: Mixer, rng: Random) -> dict[PlannedRoom, list[Opening]]:
+def openings_of(planned: Sequence[PlannedRoom], mixer: Mixer, rng: Random) -> dict[PlannedRoom, list[Opening]]:
     """A door is the inner room's. The outer one may have its other side too."""
     openings: dict[PlannedRoom, list[Opening]] = {room: [] for room in planned}
     doors = [group for group in mixer.groups["bedroom"] if is_door(group)]
@@ -125,7 +125,7 @@ def _openings(planned: Sequence[PlannedRoom], mixer: Mixer, rng: Random) -> dict
     return openings
 
 
-def _regions(inventory: Inventory, shell: Shell, scanner: Scanner | None, rng: Random) -> list[Region]:
+def regions_in(inventory: Inventory, shell: Shell, scanner: Scanner | None, rng: Random) -> list[Region]:
     regions = furnish(inventory, shell, rng)
     if not scanner:
         return as_labelled(regions, inventory.room_type, rng)
@@ -152,7 +152,7 @@ def _structure(floor: Bounds, room_type: str, rng: Random) -> list[Piece]:
     return pieces
 
 
-def _labelled(
+def labelled(
     name: str,
     place: str,
     room_type: str,
