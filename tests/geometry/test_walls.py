@@ -40,7 +40,8 @@ def test_only_a_wall_between_points_may_divide_them():
 
 
 @pytest.mark.parametrize("storeys", [1, 40])
-def test_a_wall_is_in_the_way_on_its_own_storey(storeys):
+def test_a_wall_is_in_the_way_on_its_own_storey(storeys, monkeypatch):
+    monkeypatch.setattr("roomgraph.geometry.walls.MOST_PAIRS", 0)
     start = np.array([[2, 1, 4], [2, 3, 4], [2, 1, 1], [2, 1, 5.8]], float)
     tower = sum((walls([[(3, 0), (3, 2)]], 3 + 3.5 * storey) for storey in range(storeys)), walls([]))
     points = np.concatenate([start, start + np.array([2, 0, 0])])

@@ -165,7 +165,7 @@ def test_a_graph_of_the_first_release_has_routes_too():
 
 
 def test_threads_get_the_same_routes(flat):
-    graph, ids = flat.replace(), [o.id for o in flat.objects[20:]]
+    graph, ids = flat.replace(), [o.id for o in flat.objects if o.thing in ("door", "sink", "bed", "stove", "sofa")]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda id: graph.route((5, 2, 0), id), ids)) == [flat.route((5, 2, 0), id) for id in ids]
 

@@ -30,8 +30,8 @@ IN_A_WALL = 0.02
 
 MANY, CELL, SAMPLES = 100, 0.1, 64
 """Among more walls than this, repeats are dropped, by the cells of this size that so many points of each fall in."""
-CROWD, PROBES = 4, 256
-"""Walls lie thick if a sample of paths each come near more than this many."""
+CROWD, PROBES, MOST_PAIRS = 4, 256, 300_000
+"""Walls lie thick if a sample of paths each come near more than CROWD. That matters past MOST_PAIRS in all."""
 MARKS, NEARBY = 8, 12
 
 _AS_COMPLEX = np.array([1, 1j])
@@ -132,7 +132,8 @@ class Walls:
         if not len(self):
             return np.zeros(len(a), bool)
         tree, probes = shapely.STRtree(shapely.linestrings(self.lines)), sample(len(a), PROBES)
-        if tree.query(_paths(points, a[probes], b[probes], clear)).shape[1] > CROWD * len(probes):
+        walls_a_path = tree.query(_paths(points, a[probes], b[probes], clear)).shape[1] / max(len(probes), 1)
+        if walls_a_path > CROWD and walls_a_path * len(a) > MOST_PAIRS:
             return self._crossed_nearby(points, a, b)
         path, wall = tree.query(_paths(points, a, b, clear), "crosses")
         return np.isin(np.arange(len(a)), path[self._is_level(wall, points[a[path], 2])])

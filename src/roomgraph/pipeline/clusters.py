@@ -48,7 +48,7 @@ def cluster_rooms(evidence: Evidence, model: Model, config: RoomConfig) -> np.nd
     links = _same_room_links(furniture.boxes, is_loose, model.room_finder, config)
     if not may_be_several:  # then it takes a wall to part them
         links.total[:] = (1 + links.total) / 2
-    by_objects = links._replace(total=links.total.copy())
+    by_objects = links.total.copy()
     is_cut = _weigh_walls(links, evidence, config)
     is_within = cell[links.a] == cell[links.b]
     # A door in an unclosed wall is on both sides of it, and would tie them together. It goes to the nearest room.
@@ -56,15 +56,18 @@ def cluster_rooms(evidence: Evidence, model: Model, config: RoomConfig) -> np.nd
     is_firm = is_within & ~waits[links.a] & ~waits[links.b]
 
     piece = link_neighbours(piece, links.where(is_firm), given, config.link_cut)
+
+    # Pieces that are too small for a room join a neighbour that they can see.
     links.total[~is_cut] += config.in_sight
     share = np.where(_are_walled_off(piece, links, is_cut, furniture, config), 1, 1 / config.fewest_objects)
-    piece = link_neighbours(piece, links.where(is_firm & ~is_cut), given, -1, share)
+    piece = link_neighbours(piece, links.where(is_firm), given, config.in_sight / 2, share)
 
+    # What is still no room joins one. Within a cell, a wall between them is only a screen.
     is_apart = _are_walled_off(piece, links, is_cut, furniture, config)
     is_room = (piece < given) | _are_rooms(piece, share, is_apart, evidence, model, config)
-    by_objects.total[is_cut] *= config.around_a_screen
-    by_objects.total[cell[links.a] == OPEN] = links.total[cell[links.a] == OPEN]
-    return _join_the_rest(piece, is_room, by_objects.where(is_firm), evidence)
+    in_a_cell = cell[links.a] != OPEN
+    links.total[in_a_cell] = (by_objects * np.where(is_cut, config.around_a_screen, 1))[in_a_cell]
+    return _join_the_rest(piece, is_room, links.where(is_firm), evidence)
 
 
 def _weigh_walls(links: Links, evidence: Evidence, config: RoomConfig) -> np.ndarray:

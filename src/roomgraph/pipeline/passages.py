@@ -74,14 +74,14 @@ def _openings(rooms: Neighbourhood, layouts: Sequence[Layout], config: PassageCo
         # The mouth of a niche has the room behind the niche's back near it too.
         ends = [(way.position, _inside(rooms.outlines[room], way.position)) for way in found for room in (way.a, way.b)]
         rows = np.arange(0, 2 * len(ends), 2)
-        is_blind = layout.walls.crossed_by(np.reshape(ends, (-1, 3)), rows, rows + 1).reshape(-1, 2).any(1)
-        yield from (way for way, blind in zip(found, is_blind, strict=True) if not blind)
+        is_blind = layout.walls.crossed_by(np.reshape(ends, (-1, 3)), rows, rows + 1).reshape(-1, 2)
+        yield from (way for way, blind in zip(found, is_blind, strict=True) if not blind.any())
 
 
 def _inside(outline: shapely.Polygon, position: Vec3) -> Vec3:
     """The nearest point that is well inside the outline."""
     way = shapely.shortest_line(outline.buffer(-0.1), shapely.Point(position[:2]))
-    return (*way.coords[0], position[2]) if way else position
+    return vec3([*way.coords[0], position[2]]) if way else position
 
 
 def _sides(
