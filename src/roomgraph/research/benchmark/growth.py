@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from itertools import cycle, islice
@@ -11,6 +12,7 @@ from typing import get_args
 from roomgraph import export
 from roomgraph.api.graph import SceneGraph, build, load
 from roomgraph.api.scene import Scene, read
+from roomgraph.core.errors import RoomgraphError
 from roomgraph.research.benchmark import samples
 from roomgraph.research.benchmark.measure import Cost, Row, call, command, process
 from roomgraph.research.generator import places
@@ -84,6 +86,13 @@ def readers(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:
         yield _tenfold(f"`read` {name}", "objects", max(int(HOUSE * scale), 10), partial(cost_at, name))
 
 
+def _across(graph: SceneGraph) -> object:
+    """From the first room to the last object. To find that there is no way is as much work."""
+    with suppress(RoomgraphError):
+        return graph.route(graph.rooms[0].center or (0, 0, 0), graph.objects[-1].id)
+    return None
+
+
 def graphs(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:
     from roomgraph.drawing.plan import as_picture, draw_plan
 
@@ -95,6 +104,8 @@ def graphs(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:
         "`find` a thing": lambda graph: graph.find("shampoo"),
         "`find` a task": lambda graph: graph.find("wash my hands"),
         "`find`, the first in a graph": lambda graph: graph.replace().find("shampoo"),
+        "`route`": _across,
+        "`route`, the first in a graph": lambda graph: _across(graph.replace()),
         "`load`": lambda graph: load(folder / f"{len(graph.objects)}.json"),
         **{f"`export` {name}": partial(export.dumps, to=name) for name in get_args(export.ExportFormat)},
         "`to_text` with a budget": lambda graph: graph.to_text(1000, "where is the shampoo?"),
