@@ -1,4 +1,4 @@
-"""Make the README's pictures from the example flat. It needs the test extra and Chromium."""
+"""Make the docs' pictures from the example flat. It needs the test extra and Chromium."""
 
 import shutil
 from pathlib import Path
@@ -13,6 +13,7 @@ ROOT = Path(__file__).parents[1]
 
 graph = roomgraph.build(roomgraph.read(ROOT / "examples" / "flat.json"))
 figure(graph, find="shampoo").savefig(ROOT / "docs" / "plan.png", dpi=100)
+figure(graph, route=graph.route((2, 6, 0), 41)).savefig(ROOT / "docs" / "route.png", dpi=100)
 
 viewer = Viewer(graph, Path("flat.graph.json"), port=0)
 with sync_playwright() as driver:

@@ -5,6 +5,7 @@ import shapely
 from roomgraph import Box
 from roomgraph.geometry.doorways import doorways
 from roomgraph.geometry.enclosures import EnclosureConfig, find_enclosures, find_gaps, locate
+from roomgraph.geometry.maps import grown
 from roomgraph.geometry.outlines import share_out
 from roomgraph.geometry.storeys import StoreyConfig, storey_levels, storey_of
 from roomgraph.geometry.walls import Walls, wall_lines
@@ -116,3 +117,14 @@ def test_dropping_repeats_keeps_each_different_wall():
     expected = Walls.of(different)
     assert np.allclose(walls.lines[-4:], expected.lines)
     assert len(walls.lines) < 10
+
+
+def test_a_corridor_around_a_room_leaves_that_room_out():
+    lines = walls([*RING, *(np.array(RING) / 3 + [2, 1.3])])
+    assert sorted(shapely.area(find_enclosures(lines, CONFIG))) == pytest.approx([24 / 9, 24 - 24 / 9], abs=0.05)
+
+
+def test_a_shape_grown_in_halves_is_the_shape_grown_whole():
+    dots = shapely.buffer(shapely.points(np.random.default_rng(0).uniform(0, 30, (300, 2))), 0.3, quad_segs=2)
+    shape = shapely.box(0, 0, 30, 30).difference(shapely.union_all(dots))
+    assert grown(shape, -0.25, "round").symmetric_difference(shape.buffer(-0.25, quad_segs=8)).area < 0.01

@@ -8,7 +8,7 @@ import pytest
 import shapely
 from support import STORED, bathroom, mapped_walls, run, thing, turned, two_rooms, two_storeys, wall, write_map
 
-from roomgraph import RoomgraphError, build, load, load_model
+from roomgraph import Box, RoomgraphError, build, load, load_model
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.research.evaluation.routes import evaluate_routes
 from roomgraph.research.generator.walled import walled_building
@@ -184,3 +184,38 @@ def test_the_command(flat, flat_file):
     assert "a guess" in run("route", flat_file, "shampoo", "--from", "2,6,0").stdout
     assert "X,Y,Z" in run("route", flat_file, "sink", "--from", "here", ok=False).stderr
     assert "--radius" in run("route", flat_file, "41", "--from", "2,6,0", "--radius", 0.6, ok=False).stderr
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        thing(20, "wall", [4, 1.65, 1.25], [0.6, 0.6, 2.5]),
+        thing(20, "unknown", [4, 1.65, 0.4], [0.6, 0.6, 0.8]),
+        thing(20, "door", [3.5, 2.12, 1], [0.9, 0.04, 2]),
+    ],
+    ids=["a pier", "no label", "an open door"],
+)
+def test_other_solid_things_are_in_the_way(block):
+    graph = build(two_rooms(*DOORWAY, block))
+    assert [way.kind for way in graph.passages] == ["opening"]
+    assert clearance(graph.route((2, 1.65, 0), (4.5, 2.5, 0), 0.1), [Box(**block)]) >= 0.1
+
+
+def test_a_shaft_is_in_the_way_on_each_floor_and_narrow_stairs_are_no_way():
+    shaft = thing(5, "elevator", [4, 2, 3.2], [1.4, 1.4, 6.4])
+    graph = build(two_storeys(shaft))
+    for z in (0, 3):
+        assert clearance(graph.route((2.8, 2.5, z), (5.5, 2, z)), [Box(**shaft)]) >= 0.25
+    with pytest.raises(RoomgraphError, match="no way"):
+        build(two_storeys(thing(5, "stairs", [4, 3.4, 1.5], [3, 0.45, 3]))).route((4, 1, 0), 3)
+
+
+def test_a_door_needs_no_size_but_a_hatch_is_no_door():
+    unbroken = wall("w", (3, 0), (3, 3))
+    assert build(two_rooms(unbroken, thing(20, "door", [3, 1.6, 1]))).route(START, 9).checked
+    assert not build(two_rooms(unbroken, thing(20, "door", [3, 1.6, 1.6], [0.1, 0.8, 0.7]))).route(START, 9).checked
+
+
+def test_one_wall_does_not_check_a_route():
+    route = build({"objects": [*bathroom(), wall("w", (0, 0), (3, 0))]}).route((2, 2, 0), 1)
+    assert (route.checked, "too few walls" in route.notes[0]) == (False, True)

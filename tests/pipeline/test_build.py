@@ -146,7 +146,7 @@ def test_a_room_is_judged_along_its_own_walls(angle):
 def test_the_stages_after_rooms_can_run_on_one_room_alone(flat):
     model, config = roomgraph.load_model(), Config()
     objects, _ = select_objects(roomgraph.read(FLAT), model.vocabulary)
-    spaces, _ = find_rooms(split_floors(objects), (), 1.0, model, config)
+    spaces, _ = find_rooms(split_floors(objects, config.storeys), (), 1.0, model, config)
     room, members = flat.rooms[2], spaces[2].objects
     types, groups = find_regions(spaces[2], model, config.regions)
     assert types[0] == (room.type, pytest.approx(room.confidence, abs=0.05))  # its neighbours have a say too

@@ -130,3 +130,28 @@ def test_real_walls_and_a_real_map_keep_an_open_house_apart(shared):
     for occupancy in (None, shared / "formats" / "nav2" / "map.yaml"):
         graph = build({"objects": objects}, occupancy=occupancy)
         assert [room.type for room in graph] == ["bedroom", "living room", "kitchen"]
+
+
+def test_walls_alone_are_one_empty_room():
+    assert len(build({"objects": [thing(n, "wall", [n, 0, 1], [0.1, 3, 2]) for n in range(2)]}).rooms) == 1
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        [wall("a", (3, 0), (3, 0.5)), wall("b", (3, 2.5), (3, 3))],
+        [thing("lintel", "wall", [3, 1.5, 2.3], [0.1, 3, 0.4])],
+        [wall(f"{x}{y}", (x, y), (x, y + 1.05)) | {"size": [1.05, 0, 2.5]} for x in (2.8, 3.4) for y in (0, 1.95)],
+    ],
+    ids=["wide", "under a lintel", "in two faces far apart"],
+)
+def test_doorways_that_part_two_rooms(between):
+    graph = build(two_rooms(*between))
+    assert (members(graph), [way.kind for way in graph.passages]) == ([[1, 2, 3, 4, 5], [8, 9]], ["opening"])
+
+
+def test_an_outline_with_nothing_but_a_door_is_not_found_again():
+    rooms = [{"id": "hall", "outline": [[3.05, 0.05], [6.95, 0.05], [6.95, 2.95], [3.05, 2.95]]}]
+    objects = [*ring(7, 3), *bathroom(), wall("w", (3, 0), (3, 3))]
+    for doors in ([], [thing(9, "door", [3, 1.5, 1], [0.1, 0.9, 2])]):
+        assert [room.id for room in build({"objects": objects + doors, "rooms": rooms})] == ["hall", "room_1"]

@@ -80,3 +80,8 @@ def test_what_fell_through_the_floor_is_skipped_and_a_cellar_is_not():
 def test_found_rooms_are_numbered_in_step_with_the_sources():
     rooms = [{"id": "up", "center": [4, 2, 4.2], "floor": 5}]
     assert [(room.id, room.floor) for room in build(two_storeys() | {"rooms": rooms})] == [("up", 5), ("room_1", 4)]
+
+
+def test_a_few_stated_floors_do_not_take_the_other_storey():
+    graph = build({"objects": [o | {"floor": 4} if o["id"] == 1 else o for o in two_storeys()["objects"]]})
+    assert [graph.room_of(o).floor for o in graph.objects] == [4, 4, 5, 5]

@@ -20,7 +20,7 @@ from roomgraph.query.goals import goal_of
 commands = typer.Typer()
 
 
-@commands.command()
+@commands.command(context_settings={"ignore_unknown_options": True})  # a goal may start with a minus sign
 def route(
     graph: options.Graph,
     goal: Annotated[str, Argument(help='A thing ("the bathroom sink"), a task, an object\'s id, or a position X,Y,Z.')],

@@ -127,15 +127,20 @@ class Skipped(Struct, frozen=True, omit_defaults=True, kw_only=True):
         label: the object's.
         reason: why it was left out, such as "unlabelled".
         center: the object's, in metres.
+        size: an unlabelled object's, since it is still in a robot's way.
+        yaw: the same.
     """
 
     id: Id
     label: str
     reason: str
     center: Vec3 | None = None
+    size: Vec3 | None = None
+    yaw: float | None = None
 
     def __post_init__(self) -> None:
         check_finite(self.id, "center", self.center)
+        check_finite(self.id, "size and yaw", (*(self.size or ()), self.yaw or 0))
 
 
 class SceneData(Struct, frozen=True, omit_defaults=True, kw_only=True):

@@ -16,6 +16,8 @@ class EnclosureConfig(NamedTuple):
     """Walls are thickened by this on each side, which seals gaps of twice as much."""
     doorway: float = 1.4
     """The widest gap between a wall's free end and the next wall that still parts two rooms."""
+    wide_doorway: float = 2.4
+    """The same, between two walls that run on in one line."""
     touching: float = 0.3
     """A wall's end this near another wall meets it."""
     embedded: float = 0.45
@@ -50,7 +52,7 @@ def find_gaps(walls: Walls, fillings: Walls, config: EnclosureConfig) -> np.ndar
     goes_on = ((pieces.lines[other] - ends[end, None]) * outward[end, None]).sum(2).max(1) > 2 * config.crack
     free = np.setdiff1d(np.arange(len(ends)), end[(is_across & (length[other] > JAMB)) | goes_on])
 
-    rays = ends[free, None] + outward[free, None] * np.array([[2 * config.crack], [config.doorway]])
+    rays = ends[free, None] + outward[free, None] * np.array([[2 * config.crack], [config.wide_doorway]])
     ray, other = tree.query(shapely.linestrings(rays), "dwithin", config.crack)
     gaps = shapely.get_coordinates(shapely.shortest_line(shapely.points(ends[free[ray]]), bodies[other]))
     gaps = gaps.reshape(-1, 2, 2)
@@ -58,14 +60,15 @@ def find_gaps(walls: Walls, fillings: Walls, config: EnclosureConfig) -> np.ndar
     width = np.hypot(*(gaps[:, 1] - gaps[:, 0]).T)
     width[(ahead < 0.7 * width) | (width < 2 * config.crack)] = np.inf
     best = np.array([rows[width[rows].argmin()] for rows in groups(ray)], int)
-    best = best[width[best] <= config.doorway + config.crack]
+    meets_a_side = np.abs(_cross(outward[free[ray[best]]], along[other[best]])) > PARALLEL
+    meets_a_side &= length[other[best]] > JAMB
+    is_narrow = width[best] <= np.where(meets_a_side, config.doorway, config.wide_doorway) + config.crack
+    best, meets_a_side = best[is_narrow], meets_a_side[is_narrow]
 
     # The ways round both ends of a screen are no doorways, unless each faces the end of another wall.
-    is_screen = np.bincount(owner[free], minlength=len(pieces))[owner[free[ray[best]]]] == 2
-    meets_a_side = np.abs(_cross(outward[free[ray[best]]], along[other[best]])) > PARALLEL
-    is_side_gap = is_screen & meets_a_side & (length[other[best]] > JAMB)
-    screens = np.bincount(owner[free[ray[best[is_side_gap]]]], minlength=len(pieces)) == 2
-    return _one_a_doorway(gaps[best[~screens[owner[free[ray[best]]]]]])
+    wall = owner[free[ray[best]]]
+    is_screen = np.bincount(wall[meets_a_side], minlength=len(pieces))[wall] == 2
+    return _one_a_doorway(gaps[best[~is_screen]])
 
 
 def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -82,7 +85,11 @@ def _one_a_doorway(gaps: np.ndarray) -> np.ndarray:
 def find_enclosures(walls: Walls, config: EnclosureConfig) -> list[shapely.Polygon]:
     """The holes in the thickened walls, grown back to the walls' faces."""
     solid = shapely.union_all(walls.bodies(config.crack))
-    holes = [shapely.Polygon(ring) for part in shapely.get_parts(solid) for ring in part.interiors]
+    parts = [part for part in shapely.get_parts(solid) if part.interiors]
+    holes = np.array([shapely.Polygon(ring) for part in parts for ring in part.interiors], object)
+    blocks = np.array([shapely.Polygon(part.exterior) for part in parts], object)
+    for hole, block in shapely.STRtree(blocks).query(holes, "contains").T.tolist():  # a corridor around other rooms
+        holes[hole] = holes[hole].difference(blocks[block])
     spaces = [hole.buffer(config.crack, join_style="mitre", mitre_limit=2).simplify(SMOOTHING) for hole in holes]
     return [space for space in spaces if space.area >= config.smallest_area and isinstance(space, shapely.Polygon)]
 

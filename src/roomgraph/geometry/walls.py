@@ -122,7 +122,7 @@ class Walls:
         local = ((xy @ _AS_COMPLEX)[:, None] - start) / (end - start)
         is_alongside = np.abs(local.real - 0.5) < 0.5
         aside = local.imag * np.abs(end - start) * is_alongside
-        return bool((np.minimum(aside.max(0), -aside.min(0)) > CLEARLY_ASIDE).any())
+        return bool((np.minimum(aside.max(0, initial=0), -aside.min(0, initial=0)) > CLEARLY_ASIDE).any())
 
     def crossed_by(self, points: np.ndarray, a: np.ndarray, b: np.ndarray, clear: float = IN_A_WALL) -> np.ndarray:
         """Which straight paths, from rows `a` of the points (n, 3) to rows `b`, go through a wall of their storey.

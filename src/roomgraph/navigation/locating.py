@@ -11,7 +11,8 @@ from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.limits import COORDINATE
 from roomgraph.core.nodes import Room
 from roomgraph.core.scene import Vec3
-from roomgraph.navigation.terrain import Terrain, level_of
+from roomgraph.navigation.obstacles import level_of
+from roomgraph.navigation.terrain import Terrain
 
 UNDERFOOT, OVERHEAD = 0.5, 3.0
 """In metres: a room reaches this far under its floor, and at least this far over it."""
@@ -24,7 +25,7 @@ def as_position(given: Any, floors: Mapping[int, Terrain]) -> Vec3:
     """Three numbers. On a single floor, two will do."""
     try:
         numbers = [] if isinstance(given, str | bytes | Mapping) else [float(number) for number in given]
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         numbers = []
     if len(numbers) == 2 and len(floors) > 1:
         raise RoomgraphError("the building has several floors, so a position needs its z too")

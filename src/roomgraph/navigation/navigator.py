@@ -18,9 +18,10 @@ from roomgraph.geometry.frames import vec3
 from roomgraph.navigation.answers import Approach, Route
 from roomgraph.navigation.locating import as_position, floor_at, room_at
 from roomgraph.navigation.network import Leg, Network
+from roomgraph.navigation.obstacles import footprints
 from roomgraph.navigation.room_chain import RoomChains
 from roomgraph.navigation.spots import SNAP, FreeFloor, Spots
-from roomgraph.navigation.terrain import Terrain, footprints
+from roomgraph.navigation.terrain import Terrain
 
 LARGEST_RADIUS = 10
 ARM = 0.8
@@ -42,6 +43,8 @@ class Navigator:
         return room_at(as_position(position, self.floors), self.floors, self._top)
 
     def approach(self, object_id: Id, radius: float) -> Approach:
+        if not isinstance(object_id, str | Integral):
+            raise RoomgraphError(f"`approach` takes an object's id, not {object_id!r:.40}")
         o, radius = self.graph.object(object_id), _as_radius(radius)
         free = self.free(self.graph.room_of(o).floor, radius)
         x, y = free.without_pockets(self._facing(o, radius)).xy[0].tolist()
@@ -67,7 +70,7 @@ class Navigator:
         waypoints = [vec3(point) for point in leg.waypoints]
         waypoints = waypoints[:1] + [b for a, b in pairwise(waypoints) if a != b]
         rooms = _along(first, chain) if guides and first else self._rooms_on(leg, first, last)
-        doubts = list(self._doubts(leg, guides))
+        doubts = list(self._doubts(leg, guides, rooms))
         moves = _moved("starts", start, waypoints[0]) + (
             _short_of(o, waypoints[-1], radius) if o else _moved("ends", end, waypoints[-1])
         )
@@ -141,9 +144,13 @@ class Navigator:
             rooms = rooms[: rooms.index(id) + 1] if id in rooms else [*rooms, id]
         return rooms
 
-    def _doubts(self, leg: Leg, guides: Sequence[Passage]) -> Iterator[str]:
+    def _doubts(self, leg: Leg, guides: Sequence[Passage], rooms: Sequence[Id]) -> Iterator[str]:
         if not all(self.floors[floor].is_known for floor in set(leg.floors) if floor is not None):
             yield "not checked: there are neither walls nor a map, so it avoids only the furniture"
+        else:
+            unmapped = (room for room in map(self.graph.room, rooms) if not self.floors[room.floor].has_map)
+            if unwalled := [str(room.id) for room in unmapped if not self.floors[room.floor].is_walled_in(room)]:
+                yield f"not checked: too few walls are known around {', '.join(unwalled)}"
         for a, b in dict.fromkeys(way.rooms for way in (*guides, *leg.crossed) if way.kind == "inferred"):
             yield f"not checked: nothing shows the way between {a} and {b}, so that passage is inferred"
 
@@ -176,7 +183,7 @@ def _along(first: Room, chain: Sequence[Passage]) -> list[Id]:
 
 def _short_of(o: Object, end: Vec3, radius: float) -> list[str]:
     gap = footprints([o])[0].distance(shapely.Point(end[:2])) - radius
-    return [f"it ends {gap:.2f} m short of the object, since other things stand between"] if gap > ARM else []
+    return [f"it ends {gap:.2f} m short of the object, since it can't get nearer"] if gap > ARM else []
 
 
 def _moved(verb: str, asked: Vec3, used: Vec3) -> list[str]:

@@ -127,6 +127,8 @@ class Network:
             return  # a map is believed over a guess, and with no walls there is none to cross
         stairs = low.terrain.stairs(passage.position) if passage.kind == "stairs" else None
         sides = _foot_and_head(stairs, low, high) if stairs else None
+        if stairs and (not sides or (stairs.size and min(stairs.size[:2]) < 2 * low.radius)):
+            return
         first, second = sides or (
             low.inside(rooms[0], passage.position[:2]),
             high.inside(rooms[1], passage.position[:2]),

@@ -10,7 +10,8 @@ from scipy.sparse.csgraph import connected_components
 from roomgraph.core.nodes import Object, Room
 from roomgraph.core.scene import Point
 from roomgraph.geometry.mesh import Mesh
-from roomgraph.navigation.terrain import Terrain, footprints
+from roomgraph.navigation.obstacles import footprints
+from roomgraph.navigation.terrain import Terrain
 
 REACH = 1.5
 """In metres: the farthest from an object's box that a robot's rim may be."""
@@ -67,15 +68,21 @@ class FreeFloor:
         cost = gap + OFF_CENTRE * np.hypot(*(spots.xy - o.center[:2]).T)
         order = np.lexsort((cost, ~shapely.intersects_xy(outline, spots.xy)))
         spots = spots[order[gap[order] <= REACH + self.radius]]
+        if not room.bounded:  # the wall between it and a walled room may be one that no map has seen
+            spot, other = self.terrain.tree.query(shapely.points(spots.xy), "intersects")
+            spots = spots[np.setdiff1d(np.arange(len(spots.xy)), spot[self.terrain.is_bounded[other]])]
         return spots[~self.terrain.is_hidden(spots.xy, _face(o, outline))]
 
     def beside(self, o: Object, point: Point) -> Spots:
-        """With no wall between them and an object's box, from the nearest to a point."""
+        """With no wall or furniture between them and an object's box, from the nearest to a point."""
         footprint = footprints([o])[0]
         spots = Spots(self.terrain.floor, *self.mesh.spots_near(footprint, REACH + self.radius, point, STAND_OFF))
         spots = spots[np.argsort(np.hypot(*(spots.xy - point).T), kind="stable")]
         steps = shapely.shortest_line(shapely.points(spots.xy), core_of(o))
-        return spots[~self.terrain.are_blocked(steps)]
+        near = self.terrain.furniture[shapely.dwithin(self.terrain.furniture, footprint, REACH + self.radius)]
+        others = near[shapely.area(shapely.intersection(near, footprint)) < 0.5 * footprint.area]
+        is_barred = shapely.intersects(steps, shapely.union_all(others))
+        return spots[~self.terrain.are_blocked(steps) & ~is_barred]
 
     def inside(self, room: Room, point: Point) -> Spots:
         """In a room, from the nearest to a point."""

@@ -45,7 +45,11 @@ def assemble(
             for o in members:
                 parent_of[o.id] = region_id
     holder_of = {held: holder for own in holders for held, holder in own.items()}
-    floor_of = {o.id: floor.number for floor in floors if floor.number is not None for o in floor.objects.items}
+    floor_of: dict[Id, int | None] = {}
+    for floor in floors if floors[0].number is not None else ():
+        floor_of |= {
+            o.id: None if o.id in floor_of else floor.number for o in floor.objects.items
+        }  # None if on several
     leaves, structure = _leaves(objects, parent_of, holder_of, floor_of, model)
     unknown, remarks = _unknown_labels(objects, spaces, ids, model)
     if not leaves:
@@ -88,7 +92,11 @@ def _room(space: Space, id: Id, types: Sequence[tuple[str, float]], connections:
 
 
 def _leaves(
-    objects: Objects, parent_of: Mapping[Id, Id], holder_of: Mapping[Id, Id], floor_of: Mapping[Id, int], model: Model
+    objects: Objects,
+    parent_of: Mapping[Id, Id],
+    holder_of: Mapping[Id, Id],
+    floor_of: Mapping[Id, int | None],
+    model: Model,
 ) -> tuple[list[Object], list[Structure]]:
     leaves, structure = [], []
     for o, reading in zip(objects.items, objects.readings, strict=True):

@@ -45,6 +45,7 @@ def draw_borders(
             space = spaces[number]
             space.border, space.level, space.cell = space.border or border, level, outline
 
+    _level_the_empty(spaces, sorted({cell.level for cell in cells}))
     nothing = evidence.furniture[np.arange(0)]
     empty = [
         cell for n, cell in enumerate(cells) if n not in sites and cell.outline.area >= config.rooms.empty_room_area
@@ -60,6 +61,18 @@ def draw_borders(
         if covered.sum() < OVERLAP * outline.area:
             found.append(Space(nothing, None, outline, level, cell=outline))
     return found
+
+
+def _level_the_empty(spaces: Sequence[Space], levels: Sequence[float]) -> None:
+    """A room of which the source gives only an outline is as high as the others of its floor."""
+    floors = sorted({space.stated.floor or 0 for space in spaces if space.stated})
+    level_of = dict(zip(floors, levels, strict=False))
+    level_of |= {
+        s.stated.floor or 0: s.level for s in spaces if s.stated and s.stated.floor is not None and s.level is not None
+    }
+    for space in spaces:
+        if space.stated and space.border and space.floor_height() is None:
+            space.level = level_of.get(space.stated.floor or 0)
 
 
 def _sites(rows: np.ndarray, evidence: Evidence) -> np.ndarray:

@@ -26,7 +26,7 @@ def build_graph(scene: SceneData, model: Model, config: Config, occupancy: Occup
     objects, skipped = select_objects(scene, model.vocabulary, config.min_score, model.card)
     check_any(objects, skipped)
     overview = check_frame(scene, objects, model, config.frame)
-    floors = place_map(split_floors(objects), occupancy, config.storeys)
+    floors = place_map(split_floors(objects, config.storeys), occupancy, config.storeys)
     spaces, layouts = find_rooms(floors, scene.rooms, overview.several_rooms, model, config)
     levels = number_floors(spaces, config.storeys)
     regions = [find_regions(space, model, config.regions, overview.prediction_for(space)) for space in spaces]

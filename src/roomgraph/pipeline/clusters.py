@@ -63,9 +63,10 @@ def cluster_rooms(evidence: Evidence, model: Model, config: RoomConfig) -> np.nd
     piece = link_neighbours(piece, links.where(is_firm), given, config.in_sight / 2, share)
 
     # What is still no room joins one. Within a cell, a wall between them is only a screen.
-    is_apart = _are_walled_off(piece, links, is_cut, furniture, config)
-    is_room = (piece < given) | _are_rooms(piece, share, is_apart, evidence, model, config)
     in_a_cell = cell[links.a] != OPEN
+    counts = is_within | ~in_a_cell  # a cell's own walls don't part it
+    is_apart = _are_walled_off(piece, links.where(counts), is_cut[counts], furniture, config)
+    is_room = (piece < given) | _are_rooms(piece, share, is_apart, evidence, model, config)
     links.total[in_a_cell] = (by_objects * np.where(is_cut, config.around_a_screen, 1))[in_a_cell]
     return _join_the_rest(piece, is_room, links.where(is_firm), evidence)
 
@@ -109,7 +110,8 @@ def _are_rooms(
             continue
         is_named = piece[rows] < evidence.given
         if not _is_open_plan(rows, piece[rows], is_room[rows] | is_named, evidence, model, config):
-            is_room[rows] = False
+            is_large = evidence.layout.cells[evidence.cell[rows[0]]].outline.area >= config.open_plan_area
+            is_room[rows] = is_apart[rows] & is_large
         if not is_room[rows].any() and not is_named.any():
             numbers, counts = np.unique(piece[rows], return_counts=True)
             is_room[rows] = piece[rows] == numbers[counts.argmax()]

@@ -90,12 +90,15 @@ class PassageConfig(NamedTuple):
     """By how much such a point may miss a room whose outline is its walls',"""
     open_slack: float = 0.55
     """and a room whose outline ends at its last furniture."""
+    gap_slack: float = 0.35
+    """In place of the first, for a gap, which may be in one face of a thick wall."""
     in_sight: float = 0.25
     """Among walls, only this share of the miss counts for such a room, if no wall hides it."""
     same_doorway: float = 0.7
     """Two ways between the same rooms are one if they are nearer than this."""
     least_rise: float = 1.0
-    """Lower stairs are steps within a storey."""
+    least_share: float = 0.4
+    """Stairs that rise less, or less than this share of the way to the next floor, are steps within a storey."""
     stairs_reach: float = 2.0
     widest_gap: float = 15
     """No way is inferred between rooms that are farther apart."""

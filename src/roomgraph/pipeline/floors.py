@@ -9,6 +9,8 @@ import numpy as np
 from roomgraph.core.scene import Id
 from roomgraph.geometry.storeys import StoreyConfig, storey_levels, storey_of
 from roomgraph.geometry.tiles import groups, nearest
+from roomgraph.geometry.walls import WAIST
+from roomgraph.pipeline.layout import BELOW_FLOOR
 from roomgraph.pipeline.selection import Objects
 from roomgraph.pipeline.spaces import Floor, Space
 from roomgraph.pipeline.standing import footing
@@ -27,8 +29,8 @@ RANKED_WORDS = {
 }
 
 
-def split_floors(objects: Objects) -> list[Floor]:
-    """By the objects' `floor`. An object that has none takes that of the nearest one that has."""
+def split_floors(objects: Objects, config: StoreyConfig) -> list[Floor]:
+    """By the objects' `floor`. One that has none goes by its height, or if heights don't tell, by its neighbour."""
     names = [o.floor for o in objects.items]
     if not any(name is not None for name in names):
         return [Floor(objects)]
@@ -36,9 +38,26 @@ def split_floors(objects: Objects) -> list[Floor]:
     numbers = _floor_numbers(names, center[:, 2])
     number = np.array([0 if name is None else numbers[name] for name in names])
     is_stated = np.array([name is not None for name in names])
-    if not is_stated.all():
+    feet = footing(objects)
+    levels = feet.levels(config)
+    storey = storey_of(np.where(feet.stands, feet.ground + config.sunken, center[:, 2]), levels, BELOW_FLOOR)
+    votes = list(zip(storey[is_stated].tolist(), number[is_stated].tolist(), strict=True))
+    of_storey = np.array(_numbers(len(levels), votes))
+    follow_heights = (of_storey[storey] == number)[is_stated].mean() > 0.9 and (np.diff(of_storey) > 0).all()
+    if follow_heights:
+        number[~is_stated] = of_storey[storey[~is_stated]]
+    elif not is_stated.all():
         number[~is_stated] = number[is_stated][nearest(center[is_stated], center[~is_stated])]
-    return [Floor(objects[rows], int(number[rows[0]])) for rows in groups(number)]
+
+    is_shared = objects.are({"wall"}) & np.array([o.room is None for o in objects.items]) & follow_heights
+    floors = []
+    for rows in groups(number):
+        own = int(number[rows[0]])
+        for level in levels[of_storey == own]:  # a tall wall is on each floor that it passes
+            passes = np.abs(center[:, 2] - level - WAIST) < objects.boxes.size[:, 2] / 2
+            rows = np.union1d(rows, np.flatnonzero(is_shared & passes))
+        floors.append(Floor(objects[rows], own))
+    return floors
 
 
 def _floor_numbers(names: Sequence[Id | None], heights: np.ndarray) -> dict[Id, int]:
@@ -79,7 +98,11 @@ def number_floors(spaces: Sequence[Space], config: StoreyConfig) -> dict[int, fl
         space.level = height if weight or space.floor is not None else float(levels[storey])
         space.floor = numbers[storey] if space.floor is None else space.floor
         heights_of.setdefault(space.floor, []).append(space.level)
-    return {floor: float(np.median(own)) for floor, own in heights_of.items()}
+    level_of = {floor: float(np.median(own)) for floor, own in heights_of.items()}
+    for space in spaces:
+        if space.floor_height() is None:
+            space.level = level_of.get(space.floor or 0) if space.border else None
+    return level_of
 
 
 def _footing_of(space: Space) -> tuple[float, float]:

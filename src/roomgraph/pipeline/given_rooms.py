@@ -9,7 +9,9 @@ from msgspec import structs
 from roomgraph.core.scene import Id, SceneRoom, id_order
 from roomgraph.pipeline.selection import Objects
 from roomgraph.pipeline.spaces import NO_ROOM
+from roomgraph.vocabulary.things import role
 
+IN_ITS_WALL = 0.3
 USUAL_STOREY = 2.9
 """In metres: a guess at the height of a room that has only an outline and a floor's number."""
 
@@ -22,12 +24,14 @@ def room_names(objects: Objects, stated: Sequence[SceneRoom]) -> list[Id | None]
         return names
     center = objects.boxes.center
     outlines = shapely.STRtree([shapely.Polygon(room.outline) for room in outlined])
-    row, number = outlines.query(shapely.points(center[:, :2]), "intersects")
+    reach = np.where(objects.are(role("door") | role("window")), IN_ITS_WALL, 0)
+    row, number = outlines.query(shapely.points(center[:, :2]), "dwithin", reach)
+    outside = shapely.distance(shapely.points(center[row, :2]), outlines.geometries[number])
     # Outlines on several floors lie over each other, so the nearest in height is meant.
     lowest_floor, ground = min(room.floor or 0 for room in outlined), objects.boxes.floor_height()
     guesses = [ground + USUAL_STOREY * ((room.floor or 0) - lowest_floor + 0.45) for room in outlined]
     heights = np.array([room.center[2] if room.center else z for room, z in zip(outlined, guesses, strict=True)])
-    for pair in np.argsort(np.abs(center[row, 2] - heights[number]), kind="stable").tolist():
+    for pair in np.argsort(np.abs(center[row, 2] - heights[number]) + outside, kind="stable").tolist():
         if names[row[pair]] is None:
             names[row[pair]] = outlined[number[pair]].id
     return names

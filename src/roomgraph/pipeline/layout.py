@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from roomgraph.core.scene import SceneObject
+from roomgraph.geometry.doorways import standing_open
 from roomgraph.geometry.enclosures import EnclosureConfig, find_enclosures, find_gaps, locate
 from roomgraph.geometry.storeys import storey_of
 from roomgraph.geometry.walls import LOWEST, THIN, WAIST, Walls
@@ -20,6 +22,10 @@ BELOW_FLOOR = 0.1
 """In metres: how far under its storey's level an object's centre may be."""
 MAP_HEIGHT = 2.6
 """How high a map's walls are taken to be."""
+CAVITY = 0.75
+"""A narrower space with nothing in it lies between the two faces of a wall."""
+LINTEL = 1.8, 2.5
+AROUND_FURNITURE = 1.0
 INSET = 0.05
 """How far into its cell a thing in a wall is taken to be."""
 
@@ -82,22 +88,34 @@ def find_layout(floor: Floor, walls: Walls, config: Config) -> Layout:
     walls = walls.without_hollow(objects.boxes.center[is_furniture])
     is_rough = not floor.map and _is_rough(objects, walls, config)
     walls = walls.without_repeats()
-    fillings = Walls.of(objects.named(fittings), THIN, lowest=0).without_repeats()
+    doors = objects.named(role("door"))
+    shut = [o for o, is_open in zip(doors, standing_open(doors, walls), strict=True) if not is_open]
+    fillings = Walls.of(shut + objects.named(role("window")), THIN, lowest=0).without_repeats()
     if is_rough:
-        doors = Walls.of(objects.named(role("door")), THIN).without_repeats()
-        return Layout(floor.number, walls + doors, no_walls, [], is_rough=True)
-    if floor.map:
-        walls += _mapped_walls(floor, is_furniture)
+        return Layout(floor.number, walls + Walls.of(doors, THIN).without_repeats(), no_walls, [], is_rough=True)
+    mapped, frontier = _mapped_walls(floor, is_furniture)
+    walls += mapped
 
     levels, gaps, cells = footing(objects).levels(config.storeys), no_walls, []
     for level, next_level in zip(levels.tolist(), [*levels[1:].tolist(), np.inf], strict=True):
         own, own_fillings = walls.at(level), fillings.at(level)
         if not len(own):
             continue
-        own_gaps = Walls.along(find_gaps(own, own_fillings, config.enclosures), level, level + 2 * WAIST)
+        lintels = Walls.of(_lintels(objects, level), lowest=0).lines
+        ends = own_fillings + Walls.along(lintels, 0, 0) + frontier.at(level)
+        lines = np.concatenate([lintels, find_gaps(own, ends, config.enclosures)])
+        own_gaps = Walls.along(lines, level, level + 2 * WAIST)
         outlines = find_enclosures(own + own_fillings + own_gaps, config.enclosures)
-        if floor.map and floor.map.level == level:  # the faces of a map's walls also close in what is solid
+        is_here = is_furniture & (
+            storey_of(objects.boxes.center[:, 2], levels, BELOW_FLOOR) == levels.searchsorted(level)
+        )
+        contents = shapely.STRtree(shapely.points(objects.boxes.center[is_here, :2]))
+        if floor.map and floor.map.level == level:
+            makers = objects.boxes.center[is_here & objects.are(role("makes a room")), :2]
+            outlines += _up_to_the_frontier(outlines, own + own_fillings + own_gaps + frontier, makers, config)
+            # The faces of a map's walls also close in what is solid.
             outlines = [outline for outline in outlines if floor.map.shapes.free.intersects(outline.buffer(-0.2))]
+        outlines = [own for own in outlines if own.buffer(-CAVITY / 2) or len(contents.query(own, "contains"))]
         if level > levels[0]:
             outlines = _with_a_floor(outlines, level, own, objects, config)
         top = max(min(next_level - BELOW_FLOOR, own.top.max() + THICKEST_SLAB), own.top.max())
@@ -113,13 +131,32 @@ def _is_rough(objects: Objects, solid: Walls, config: Config) -> bool:
     return bool(unsound > max(config.rooms.rough_share * len(tall), 1))
 
 
-def _mapped_walls(floor: Floor, is_furniture: np.ndarray) -> Walls:
-    assert floor.map
+def _lintels(objects: Objects, level: float) -> list[SceneObject]:
+    """The pieces of wall that hang at the height of a doorway's top."""
+    boxes = objects.boxes
+    above = boxes.center[:, 2] - boxes.size[:, 2] / 2 - level
+    is_lintel = objects.are({"wall"}) & (above > LINTEL[0]) & (above < LINTEL[1]) & (boxes.size[:, 2] < LOWEST)
+    return [objects.items[row] for row in np.flatnonzero(is_lintel).tolist()]
+
+
+def _up_to_the_frontier(
+    closed: list[shapely.Polygon], walls: Walls, makers: np.ndarray, config: Config
+) -> list[shapely.Polygon]:
+    """The partly mapped spaces, such as a corridor, that hold none of the furniture (n, 2) which makes rooms."""
+    tree, outlines = shapely.STRtree(closed), find_enclosures(walls, config.enclosures)
+    new = (outline for outline in outlines if not len(tree.query(outline.representative_point(), "within")))
+    return [outline for outline in new if not shapely.contains_xy(outline, makers).any()]
+
+
+def _mapped_walls(floor: Floor, is_furniture: np.ndarray) -> tuple[Walls, Walls]:
+    """The map's walls, and its frontier."""
+    if not floor.map:
+        return Walls.of([]), Walls.of([])
     level, boxes = floor.map.level, floor.objects.boxes
     is_low = storey_of(boxes.center[:, 2] - boxes.size[:, 2] / 2, np.array([-np.inf, level, level + WAIST]), 0.5) == 1
     is_solid = is_furniture & is_low & ~floor.objects.are(role("mat"))
-    lines = floor.map.shapes.wall_lines(shapely.polygons(boxes.corners()[is_solid]))
-    return Walls.along(lines, level, level + MAP_HEIGHT)
+    lines, frontier = floor.map.shapes.wall_lines(shapely.polygons(boxes.corners()[is_solid]))
+    return Walls.along(lines, level, level + MAP_HEIGHT), Walls.along(frontier, level, level + MAP_HEIGHT)
 
 
 def _with_a_floor(
@@ -129,6 +166,10 @@ def _with_a_floor(
     starting = shapely.union_all(walls[walls.base > level - config.storeys.sunken].bodies(config.enclosures.crack))
     stands = footing(objects).stand_at(level, config.storeys)
     furniture = shapely.multipoints(objects.boxes.center[stands & ~objects.is_structure(), :2])
+    arrives = objects.are(role("stairs")) & (
+        np.abs(objects.boxes.center[:, 2] + objects.boxes.size[:, 2] / 2 - level) < 1.2
+    )
+    in_use = shapely.multipoints(objects.boxes.corners()[(stands & ~objects.is_structure()) | arrives].reshape(-1, 2))
     slabs = shapely.union_all(shapely.polygons(objects.boxes.corners()[stands & objects.are({"floor"})]))
     shapely.prepare([starting, furniture])
     floored = []
@@ -138,6 +179,10 @@ def _with_a_floor(
             floored.append(outline)
         elif (slab := outline.intersection(slabs)).area > config.rooms.empty_room_area:
             floored += [part for part in shapely.get_parts(slab) if part.area > config.rooms.empty_room_area]
-        elif furniture.intersects(outline):
-            floored.append(outline)
+        elif furniture.intersects(outline):  # with no slab and no wall of its own, the floor is known only where used
+            used = in_use.intersection(outline).convex_hull.buffer(
+                AROUND_FURNITURE, join_style="mitre", cap_style="square"
+            )
+            parts = shapely.get_parts(outline if starting.intersects(outline) else outline.intersection(used))
+            floored += sorted(parts, key=shapely.area)[-1:]
     return floored

@@ -110,6 +110,7 @@ def _regions(rows: np.ndarray, evidence: Evidence, model: Model, config: Config)
     places = evidence.places[rows]
     regions = [np.array(region.rows) for region in found if len(region.rows) > 1]
     regions = [own for own in regions if np.hypot(*np.ptp(places[own, :2], axis=0)) < config.rooms.widest_region]
+    regions = [own for own in regions if np.ptp(places[own, 2]) < config.storeys.least_height]
     if not regions:
         return []
     firsts = np.concatenate([np.full(len(own), own[0]) for own in regions])

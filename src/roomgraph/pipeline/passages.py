@@ -8,7 +8,7 @@ import shapely
 
 from roomgraph.core.scene import SceneObject, Vec3
 from roomgraph.geometry.boxes import Boxes
-from roomgraph.geometry.doorways import doorways
+from roomgraph.geometry.doorways import HIGHEST_SILL, doorways, standing_open
 from roomgraph.geometry.frames import vec3
 from roomgraph.geometry.tiles import groups
 from roomgraph.geometry.walls import Walls
@@ -41,15 +41,12 @@ def find_passages(
 
 def _doors(rooms: Neighbourhood, layouts: Sequence[Layout], config: PassageConfig) -> tuple[list[Link], list[Hint]]:
     """The doors that have a room on each side, and the others, which only hint at a way."""
-    links, hints = [], []
+    links, hints, all_doors = [], [], list(_doors_of(rooms))
     for layout in layouts:
-        doors = [
-            (number, o, space.objects.readings[row].name)
-            for number, space in enumerate(rooms.spaces)
-            if layout.floor in (None, space.floor)
-            for row in np.flatnonzero(space.objects.are(role("door"))).tolist()
-            for o in [space.objects.items[row]]
-        ]
+        doors = [door for door in all_doors if layout.floor in (None, rooms.spaces[door[0]].floor)]
+        if not layout.is_rough:  # the gap beside an open door shows the way
+            is_open = standing_open([o for _, o, _ in doors], layout.walls)
+            doors = [door for door, own in zip(doors, is_open, strict=True) if not own]
         ways = doorways([o for _, o, _ in doors], layout.walls)
         sides = _sides(ways, rooms.floor[[number for number, _, _ in doors]], rooms, layout, config)
         for row, (number, o, name) in enumerate(doors):
@@ -62,13 +59,22 @@ def _doors(rooms: Neighbourhood, layouts: Sequence[Layout], config: PassageConfi
     return links, hints
 
 
+def _doors_of(rooms: Neighbourhood) -> Iterator[tuple[int, SceneObject, str]]:
+    """Each door that is no hatch, with its room's number and its plain name."""
+    for number, space in enumerate(rooms.spaces):
+        for o, reading in zip(space.objects.items, space.objects.readings, strict=True):
+            is_hatch = o.size and o.center[2] - o.size[2] / 2 > rooms.level[number] + HIGHEST_SILL
+            if reading.is_passage and reading.thing and not is_hatch:
+                yield number, o, reading.thing.names[0]
+
+
 def _openings(rooms: Neighbourhood, layouts: Sequence[Layout], config: PassageConfig) -> Iterator[Link]:
     for layout in layouts:
         gaps, found = layout.gaps, []
         levels, first = np.unique(rooms.level, return_index=True)
         floor = rooms.floor[first[np.abs(gaps.base[:, None] - levels).argmin(1)]]
         floor = floor if layout.floor is None else np.full(len(gaps), layout.floor)
-        for row, (a, b) in _sides(gaps, floor, rooms, layout, config).items():
+        for row, (a, b) in _sides(gaps, floor, rooms, layout, config._replace(bounded_slack=config.gap_slack)).items():
             middle = vec3([*gaps.lines[row].mean(0), gaps.base[row] + PASSAGE_HEIGHT])
             found.append(Link(a, b, middle, "opening", 1.0))
         # The mouth of a niche has the room behind the niche's back near it too.
@@ -164,7 +170,7 @@ def _floors_joined(o: SceneObject, floor: int, level: dict[int, float], config: 
     return [
         (low, high)
         for low, high in pairwise(level)
-        if rise >= config.least_rise
+        if rise >= max(config.least_rise, config.least_share * (level[high] - level[low]) * bool(o.size))
         and (floor == (high if goes_down else low) or base - 1 < level[low] < level[high] - 1 < top)
     ]
 

@@ -83,7 +83,9 @@ def select_objects(
         if card and not card.reads_things and reading.kind != kind_of(o.read_as or o.label):
             reading = reading._replace(name=o.label, kind="object")
         if reading.kind == "unlabelled":
-            skipped.append(Skipped(id=o.id, label=o.label, reason="unlabelled", center=o.center))
+            skipped.append(
+                Skipped(id=o.id, label=o.label, reason="unlabelled", center=o.center, size=o.size, yaw=o.yaw)
+            )
         elif o.score is not None and o.score < min_score:
             skipped.append(Skipped(id=o.id, label=o.label, reason=f"score under {min_score:g}", center=o.center))
         else:

@@ -20,8 +20,8 @@ from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.outlines import CENTER_HEIGHT
 from roomgraph.models.model import Model
 from roomgraph.navigation.answers import RADIUS, Route
+from roomgraph.navigation.obstacles import ROBOT_HEIGHT, SUNKEN
 from roomgraph.navigation.spots import REACH
-from roomgraph.navigation.terrain import ROBOT_HEIGHT, SUNKEN_WALL
 from roomgraph.research.evaluation.metrics import adjusted_rand_index, percent
 from roomgraph.research.generator.walled import without_answers
 from roomgraph.vocabulary.things import role
@@ -76,7 +76,7 @@ class Judge:
         boxes = Boxes.of(solid)
         base, top = (boxes.center[:, 2] + side * boxes.size[:, 2] / 2 for side in (-1, 1))
         footprints = shapely.polygons(boxes.corners(0.001))
-        self.obstacles = {z: footprints[(base < z + ROBOT_HEIGHT) & (top > z + SUNKEN_WALL)] for z in self.levels}
+        self.obstacles = {z: footprints[(base < z + ROBOT_HEIGHT) & (top > z + SUNKEN)] for z in self.levels}
         stands = (np.abs(base[:, None] - self.levels).min(1) < 0.1) & (boxes.size[:, 2] > 0.3)
         self.furniture = [o for o, on in zip(solid, stands, strict=True) if on and isinstance(o, Object)]
 
