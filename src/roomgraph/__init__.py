@@ -23,7 +23,7 @@ from roomgraph.editing.editor import Editor
 from roomgraph.export import ExportFormat
 from roomgraph.models.model import Model, SetName, load_model
 from roomgraph.navigation.answers import Approach, Route
-from roomgraph.query.find import Place
+from roomgraph.query.places import Place
 from roomgraph.readers.options import Axis, InputFormat, Unit
 
 __all__ = [

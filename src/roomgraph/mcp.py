@@ -1,7 +1,6 @@
 """A read-only MCP server for one graph. Ids go out as text, since JavaScript rounds integers as large as Hydra's."""
 
 import functools
-import heapq
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -43,6 +42,7 @@ class Neighbour:
     region: str
     position: Vec3
     distance: float
+    holder: str | None
 
 
 @dataclass
@@ -97,13 +97,16 @@ def server(current_graph: Callable[[], SceneGraph]) -> MCPServer:
         return "\n".join(lines)
 
     @tool
-    def find(query: str, top: int = 5) -> list[Found]:
+    def find(query: str, top: int = 5, start: Vec3 | None = None, skip: list[Id] | None = None) -> list[Found]:
         """Where a thing is ("sofa"), where an unseen one would be ("shampoo"), or where to do a task ("wash up").
+
+        It reads whole sentences, such as "the mug on the kitchen table". `skip` has the ids of the objects or rooms
+        already checked, and with `start` [x, y, z] the places are a tour from there.
 
         Best first. If `seen` is false, `object` is the furniture to look on or in. No results: it doesn't know.
         """
         graph, found = current_graph(), []
-        for p in graph.find(query, min(top, MOST)):
+        for p in graph.find(query, min(top, MOST), start, skip or ()):
             room_type, label = graph.room(p.room).type, graph.object(p.object).label
             found.append(
                 Found(str(p.room), room_type, p.region, str(p.object), label, p.position, p.score, p.seen, p.reason)
@@ -123,12 +126,18 @@ def server(current_graph: Callable[[], SceneGraph]) -> MCPServer:
         point = position or (origin.centroid if isinstance(origin, Region) else origin and origin.center)
         if not point:
             raise RoomgraphError(f"{id!r} has no position")
-        distances = ((math.dist(point, o.center), o) for o in graph.objects if o is not origin)
-        nearest = heapq.nsmallest(
-            min(top, MOST), (pair for pair in distances if pair[0] <= radius), lambda pair: pair[0]
-        )
+        found = graph.near(origin if isinstance(origin, Object) else point, radius)[: max(min(top, MOST), 0)]
         return [
-            Neighbour(str(o.id), o.label, str(graph.room_of(o).id), o.region, o.center, round(d, 2)) for d, o in nearest
+            Neighbour(
+                str(o.id),
+                o.label,
+                str(graph.room_of(o).id),
+                o.region,
+                o.center,
+                round(math.dist(point, o.center), 2),
+                None if o.holder is None else str(o.holder),
+            )
+            for o in found
         ]
 
     @tool

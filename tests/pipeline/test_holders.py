@@ -49,3 +49,31 @@ def test_hundreds_of_books_do_not_hide_their_shelf():
     books = [thing(n, "book", [0.1 + n % 40 / 50, 0.5, 0.2 + n // 40 / 5], [0.02, 0.15, 0.18]) for n in range(320)]
     graph = build({"objects": [*books, thing(999, "bookshelf", [0.5, 0.5, 1], [1, 0.3, 2])]}, single_room=True)
     assert {graph.object(n).holder for n in range(320)} == {999}
+
+
+def test_with_centres_alone_by_usual_sizes():
+    found = holders([o | {"size": None} for o in STUDY])
+    assert (found["pen"], found["monitor"], "chair" in found, "clock" in found) == ("desk", "desk", False, False)
+
+
+def test_a_towel_hangs_on_its_rail_and_a_fork_is_in_its_drawer():
+    objects = [
+        thing("rail", "towel rack", [0, 0, 1.2], [0.6, 0.08, 0.05]),
+        thing("towel", "towel", [0, 0.03, 0.92], [0.4, 0.05, 0.6]),
+        thing("cabinet", "cabinet", [2, 0, 0.33], [0.5, 0.5, 0.66]),
+        thing("top", "drawer", [2, 0, 0.75], [0.45, 0.45, 0.15]),
+        thing("fork", "fork", [2, 0, 0.7], [0.2, 0.03, 0.02]),
+    ]
+    assert {id: holder for id, holder in holders(objects).items() if id != "top"} == {"towel": "rail", "fork": "top"}
+
+
+def test_nothing_holds_itself_by_way_of_others():
+    graph = build(
+        {"objects": [thing(n, "box", [0, 0, 1 + n / 100], [0.4 + n / 100, 0.4, 0.05]) for n in range(6)] + STUDY},
+        single_room=True,
+    )
+    for o in graph.objects:
+        chain = [o]
+        while chain[-1].holder is not None and len(chain) < 99:
+            chain.append(graph.holder(chain[-1]))
+        assert len(chain) < 99

@@ -1,7 +1,7 @@
 """Graphs: building, loading and using one."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,7 +13,7 @@ from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.files import StrPath
 from roomgraph.core.graph import GraphData
 from roomgraph.core.lazy import lazy
-from roomgraph.core.nodes import Room
+from roomgraph.core.nodes import Object, Room
 from roomgraph.core.occupancy import Occupancy
 from roomgraph.core.outputs import GRAPH, Output
 from roomgraph.core.scene import Id, SceneData, Vec3
@@ -21,7 +21,9 @@ from roomgraph.models.model import Model, SetName, load_model, recorded_model
 from roomgraph.navigation.answers import RADIUS, Approach, Route
 from roomgraph.pipeline.build import build_graph
 from roomgraph.pipeline.config import MIN_SCORE, Config
-from roomgraph.query.find import Finder, Place
+from roomgraph.query.find import Finder
+from roomgraph.query.nearness import Nearness
+from roomgraph.query.places import Place
 from roomgraph.query.prompt import outline
 from roomgraph.query.tree import tree
 from roomgraph.readers.formats.native import scene_from_mapping
@@ -53,17 +55,38 @@ class SceneGraph(GraphData, frozen=True, kw_only=True, dict=True):
         notes: what the reader left out or converted.
     """
 
-    def find(self, query: str, top: int = 5) -> list[Place]:
+    def find(
+        self, query: str, top: int = 5, start: Sequence[float] | None = None, skip: Iterable[Id | Place] = ()
+    ) -> list[Place]:
         """Where a thing is or would be, or where to do a task, best first. Empty if the words mean nothing to it.
 
         Args:
-            query: a thing ("shampoo"), a task ("wash my hands") or a room's type, in at most 500 characters.
+            query: a thing ("shampoo"), a room, a sentence ("the mug on the kitchen table") or an errand ("I'm
+                thirsty"), in at most 500 characters.
             top: the most places to give, at least 1.
+            start: where the searcher is. The places are then a tour, by their chance for the way walked.
+            skip: the places already checked, or the ids of objects, regions or rooms. The rest share their chance.
 
         Raises:
-            RoomgraphError: if either is out of bounds, or the graph's model can't be opened.
+            RoomgraphError: if one is out of bounds, or the graph's model can't be opened.
         """
-        return self._finder.find(query, top)
+        skip = [skip] if isinstance(skip, str | int | Place) else skip
+        ids = [own.object if isinstance(own, Place) else own for own in skip]
+        if start is None:
+            return self._finder.find(query, top, ids)
+        return self._finder.tour(query, top, ids, self._navigator.position(start), self._navigator.walk)
+
+    def near(self, where: Object | Id | Sequence[float], radius: float = 1.0) -> list[Object]:
+        """The objects whose centres lie within a radius, nearest first. One may be behind a wall.
+
+        Args:
+            where: an object, which is then left out; an object's id; or a position (x, y, z).
+            radius: in metres.
+
+        Raises:
+            RoomgraphError: if there is no such object, or it is not a position.
+        """
+        return self._nearness.near(where, radius)
 
     def room_at(self, position: Sequence[float]) -> Room | None:
         """The room that a position is in, or None if it is outside them all.
@@ -168,6 +191,10 @@ class SceneGraph(GraphData, frozen=True, kw_only=True, dict=True):
         from roomgraph.navigation.navigator import Navigator  # it imports SciPy, which is slow
 
         return Navigator(self)
+
+    @lazy
+    def _nearness(self) -> Nearness:
+        return Nearness(self)
 
     @lazy
     def _finder(self) -> Finder:

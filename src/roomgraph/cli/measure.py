@@ -26,6 +26,14 @@ def evaluate(
     buildings: Annotated[bool, Option("--buildings", help="Score finding the rooms of whole houses.")] = False,
     frames: Annotated[bool, Option("--frames", help="Score refusing scenes that are not in metres with z up.")] = False,
     search: Annotated[bool, Option("--search", help="Score finding things that were taken out.")] = False,
+    sentences: Annotated[
+        Path | None, Option(help="Score `find` on this JSONL of scan, target and text.", metavar="FILE")
+    ] = None,
+    detected: Annotated[
+        Path | None, Option(help="With --sentences: the same rooms as a detector saw them.", metavar="FILE")
+    ] = None,
+    requests: Annotated[bool, Option("--requests", help="Score `find` on household requests, in houses.")] = False,
+    holders: Annotated[bool, Option("--holders", help="Score what holds what, against `parents`.")] = False,
     endpoint: Annotated[
         str | None, Option(help="Score a language model at this OpenAI-compatible URL.", metavar="URL")
     ] = None,
@@ -45,20 +53,32 @@ def evaluate(
     from roomgraph.research.evaluation import hidden_things as search_benchmark
     from roomgraph.research.evaluation import language_model, metrics, predictors
     from roomgraph.research.evaluation import room_finding as building_benchmark
+    from roomgraph.research.evaluation import sentences as reading
     from roomgraph.research.evaluation.frames import score_frames
 
     def some(items: list[Any]) -> list[Any]:
         return items[:: max(len(items) // limit, 1)][:limit] if limit else items
 
     chat = Endpoint(endpoint, llm, timeout, max_tokens) if endpoint or llm else None
-    if bool(predictions) + buildings + frames + bool(search or chat) > 1 or (predictions and model):
-        raise RoomgraphError("--predictions goes with no other option, and --buildings and --frames only with --model")
+    modes = bool(predictions) + buildings + frames + bool(sentences) + requests + holders + bool(search or chat)
+    if modes > 1 or (predictions and model) or (detected and not sentences):
+        raise RoomgraphError(
+            "score one thing at a time; --predictions goes with no other option, and --detected only with --sentences"
+        )
     chosen = in_split(read_rooms(rooms, regions, label_field=label_field, split_field=split_field), split)
     if not split and not predictions and any(room.split == "train" for room in chosen):
         complain("training rooms are among these, so the scores may flatter; --split val leaves them out")
     network = load_model(model)
     if buildings:
         scores = building_benchmark.evaluate_buildings(chosen, network)
+    elif sentences:
+        seen = read_rooms([detected]) if detected else []
+        scores = reading.score_sentences(some(reading.read_sentences(sentences, split)), chosen, seen, network)
+    elif requests:
+        scores = reading.score_requests(chosen, network)
+    elif holders:
+        scores = {"with sizes": reading.score_holders(chosen, network)}
+        scores["with centres only"] = reading.score_holders(chosen, network, sizes=False)
     elif frames:
         scores = score_frames(chosen, network)
     elif search:

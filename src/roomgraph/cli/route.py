@@ -43,14 +43,18 @@ def route(
 
 def find_route(graph: SceneGraph, goal: str, start: str, radius: float) -> tuple[Route, Object | None]:
     """From the command line's words. The object is None if the goal is a position."""
-    position, end = _numbers(start), _numbers(goal)
-    if not position:
-        raise RoomgraphError(f"--from is X,Y,Z in metres, as in --from 1.5,2,0, and not {start!r}")
+    position, end = start_at(start), _numbers(goal)
     if end:
         return graph.route(position, end, radius), None
     o, remarks = goal_of(goal, graph, graph.find)
     way = graph.route(position, o.id, radius)
     return structs.replace(way, notes=(*remarks, *way.notes)), o
+
+
+def start_at(text: str) -> list[float]:
+    if not _numbers(text):
+        raise RoomgraphError(f"--from is X,Y,Z in metres, as in --from 1.5,2,0, and not {text!r}")
+    return _numbers(text)
 
 
 def _numbers(text: str) -> list[float]:

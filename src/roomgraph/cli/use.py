@@ -11,7 +11,7 @@ from roomgraph.cli import options
 from roomgraph.cli.console import STANDARD_OUTPUT, deliver, print_json
 from roomgraph.cli.job import Job
 from roomgraph.cli.opening import Followed, open_graph, saved_graph
-from roomgraph.cli.route import find_route
+from roomgraph.cli.route import find_route, start_at
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.outputs import GRAPH, Kind, Output
 from roomgraph.core.text import one_line
@@ -35,14 +35,20 @@ PAGE = Kind("a page", rb"(?i)\s*<!doctype html>.*?viser")
 @commands.command()
 def find(
     graph: options.Graph,
-    query: Annotated[str, Argument(help='A thing ("shampoo") or a task ("wash my hands").')],
+    query: Annotated[str, Argument(help='A thing ("shampoo"), a sentence, or a task ("wash my hands").')],
     top: Annotated[int, Option(help="How many places to list.", min=1)] = 5,
+    start: Annotated[
+        str | None, Option("--from", help="Order the places as a tour from here.", metavar="X,Y,Z")
+    ] = None,
+    skip: Annotated[
+        list[str] | None, Option(help="An object, a region or a room that is already checked.", metavar="ID")
+    ] = None,
     as_json: options.Json = False,
     model: options.Model = None,
 ) -> None:
     """Find a thing, seen or not, or a place for a task."""
     opened = open_graph(graph, model)
-    places = opened.find(query, top)
+    places = opened.find(query, top, None if start is None else start_at(start), skip or ())
     if as_json:
         return print_json(places)
     for rank, place in enumerate(places, 1):

@@ -18,7 +18,7 @@ from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.outlines import hull
 from roomgraph.navigation.answers import Route
 from roomgraph.navigation.terrain import Terrain
-from roomgraph.query.find import Place
+from roomgraph.query.places import Place
 from roomgraph.query.tree import doubt_mark
 
 with needs_extra("view"):

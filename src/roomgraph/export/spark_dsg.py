@@ -54,6 +54,7 @@ def dumps(graph: SceneGraph, into: StrPath | None = None) -> bytes:
                 object_nodes[o.id]["attributes"],
                 id=o.id,
                 region=region.id,
+                holder=o.holder,
                 affordances=o.affordances,
                 common_rooms=o.common_rooms,
             )

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from roomgraph.api.graph import SceneGraph
 
 SIGNATURE = "id,label,x,y,z,size_x,size_y,size_z,yaw,room,room_type,floor,region,affordance,area"
-HEADER = f"{SIGNATURE},affordances,common_rooms,thing"
+HEADER = f"{SIGNATURE},affordances,common_rooms,thing,holder"
 PASSAGES_HEADER = "room,room_type,floor,to_room,to_room_type,to_floor,kind,x,y,z,confidence"
 
 
@@ -18,7 +18,7 @@ def dumps(graph: SceneGraph) -> bytes:
         region, room = graph.parent(o), graph.room_of(o)
         row = [o.id, o.label, *o.center, *(o.size or [None] * 3), o.yaw, room.id, room.type, room.floor]
         row += [region.id, region.affordance, region.area, "; ".join(o.affordances), "; ".join(o.common_rooms), o.thing]
-        rows.append(row)
+        rows.append([*row, o.holder])
     return _table(HEADER, rows)
 
 

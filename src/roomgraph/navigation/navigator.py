@@ -37,10 +37,21 @@ class Navigator:
         self.graph = graph
         self.floors = {number: Terrain(graph, number) for number in graph.floors}
         self.free = lru_cache(KEPT * len(self.floors))(lambda floor, radius: FreeFloor(self.floors[floor], radius))
+        self._room_near = lru_cache(4096)(lambda position: room_at(position, self.floors, math.inf))
+        self._chain = lru_cache(4096)(lambda a, b: self._chains.between(graph.room(a), graph.room(b)))
         self.network = lru_cache(KEPT * (len(self.floors) + 1))(self._network)
 
     def room_at(self, position: Sequence[float]) -> Room | None:
         return room_at(as_position(position, self.floors), self.floors, self._top)
+
+    def position(self, given: Sequence[float]) -> Vec3:
+        return as_position(given, self.floors)
+
+    def walk(self, start: Vec3, end: Vec3) -> float:
+        """About how long the way is: straight, from passage to passage."""
+        first, last = self._room_near(start), self._room_near(end)
+        chain = self._chain(first.id, last.id) if first and last else []
+        return sum(math.dist(a, b) for a, b in pairwise([start, *(way.position for way in chain), end]))
 
     def approach(self, object_id: Id, radius: float) -> Approach:
         if not isinstance(object_id, str | Integral):

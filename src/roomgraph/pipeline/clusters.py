@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.linkage import Links, link_neighbours
@@ -52,7 +53,11 @@ def cluster_rooms(evidence: Evidence, model: Model, config: RoomConfig) -> np.nd
     is_cut = _weigh_walls(links, evidence, config)
     is_within = cell[links.a] == cell[links.b]
     # A door in an unclosed wall is on both sides of it, and would tie them together. It goes to the nearest room.
-    waits = furniture.are(role("door")) & (cell == OPEN) & (len(layout.walls) > 0 and not layout.is_rough)
+    waits = furniture.are(role("door")) & (cell == OPEN) & (not layout.is_rough)
+    walls = shapely.STRtree(shapely.linestrings(layout.walls.lines))
+    waits[waits] = np.isin(
+        np.arange(waits.sum()), walls.query(shapely.points(evidence.places[waits, :2]), "dwithin", 0.5)[0]
+    )
     is_firm = is_within & ~waits[links.a] & ~waits[links.b]
 
     piece = link_neighbours(piece, links.where(is_firm), given, config.link_cut)

@@ -136,6 +136,8 @@ class RegionConfig(NamedTuple):
 class HolderConfig(NamedTuple):
     hover: float = 0.08
     """How far from its holder's top a thing's underside may be."""
+    hanging: float = 0.15
+    """How far from a hook or a rail the top of what hangs on it may be."""
     off_the_floor: float = 0.25
     """Furniture whose underside is lower than this stands on the floor, as a chair under a table does."""
 

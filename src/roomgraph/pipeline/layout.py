@@ -24,6 +24,7 @@ MAP_HEIGHT = 2.6
 """How high a map's walls are taken to be."""
 CAVITY = 0.75
 """A narrower space with nothing in it lies between the two faces of a wall."""
+BY_A_WALL = 2.5
 LINTEL = 1.8, 2.5
 AROUND_FURNITURE = 1.0
 INSET = 0.05
@@ -91,6 +92,10 @@ def find_layout(floor: Floor, walls: Walls, config: Config) -> Layout:
     doors = objects.named(role("door"))
     shut = [o for o, is_open in zip(doors, standing_open(doors, walls), strict=True) if not is_open]
     fillings = Walls.of(shut + objects.named(role("window")), THIN, lowest=0).without_repeats()
+    if not floor.map:  # one stray wall doesn't make every door and window of the house a piece of wall
+        fillings = fillings[
+            np.unique(shapely.STRtree(walls.bodies()).query(fillings.bodies(), "dwithin", BY_A_WALL)[0])
+        ]
     if is_rough:
         return Layout(floor.number, walls + Walls.of(doors, THIN).without_repeats(), no_walls, [], is_rough=True)
     mapped, frontier = _mapped_walls(floor, is_furniture)

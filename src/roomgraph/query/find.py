@@ -1,200 +1,39 @@
 """Finding a thing, seen or not, a room, or a place for a task."""
 
-import re
-from collections import ChainMap, defaultdict
-from typing import Any
+from collections.abc import Callable, Collection
 
-from msgspec import Struct, structs
-
-from roomgraph.core.classes import room_types
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.graph import GraphData
-from roomgraph.core.lazy import lazy
-from roomgraph.core.nodes import Object, Room
 from roomgraph.core.scene import Id, Vec3
 from roomgraph.models.model import Model
-from roomgraph.query.guesses import Guesser
-from roomgraph.query.tasks import Uses
-from roomgraph.query.understanding import subjects
-from roomgraph.query.wording import content_words, is_task, name_fit
-from roomgraph.vocabulary.labels import normalize
-from roomgraph.vocabulary.room_names import room_type_named
-from roomgraph.vocabulary.things import thing_named
+from roomgraph.query.names import NameFinder
+from roomgraph.query.places import Place, in_walking_order, without
+from roomgraph.query.requests import Requests
 
-THINGLIKE = 0.5
-"""How alike words must be to some known thing before a place is guessed for them."""
-MOSTLY_KNOWN = 0.5
-"""A query means something only if more than this share of its words are known."""
 LONGEST_QUERY = 500
-MOST_TO_FILTER = 200
-"""For "the milk in the kitchen", this many places are ranked, and those in a kitchen kept."""
-
-
-class Place(Struct, frozen=True):
-    """Where `SceneGraph.find` says to look.
-
-    Attributes:
-        room: the room's id.
-        region: the region's id.
-        object: the id of the thing itself if it was seen; otherwise that of the furniture to look on or in.
-        position: that object's centre, in metres.
-        score: for a guess, the chance that the thing is there if it is in the building; otherwise how well the words
-            fit. From 0 to 1.
-        seen: whether the object is what was asked for.
-        reason: why, in words.
-    """
-
-    room: Id
-    region: str
-    object: Id
-    position: Vec3
-    score: float
-    seen: bool
-    reason: str
+SKIPPED_AMONG, WALKED_AMONG = 500, 15
+"""With `skip`, at least so many places are ranked, and with `start`, so many are put in order."""
 
 
 class Finder:
     """Answers queries about one graph."""
 
     def __init__(self, graph: GraphData, model: Model) -> None:
-        self.graph = graph
-        self.model = model
-        self.words = model.vocabulary.words
-        self.objects_by_name: dict[str, list[Object]] = defaultdict(list)
-        self.name_of_label: dict[str, str] = {}
-        self.unknown_names = set[str]()
-        self.shown_names: dict[Id, str] = {}
-        for o in graph.objects:
-            spelt = self._name_of(o)
-            name = spelt and normalize(spelt)
-            self.shown_names[o.id] = spelt or o.label  # the search networks learned "CounterTop" as one word
-            self.objects_by_name[name or normalize(o.label)].append(o)
-            self.name_of_label.setdefault(normalize(o.label), name or normalize(o.label))
-            if not name:
-                self.unknown_names.add(normalize(o.label))
-        self.rooms_by_type: dict[str, list[Room]] = defaultdict(list)
-        for room in graph.rooms:
-            called = room.name or str(room.id)
-            own_name = normalize(called) if room.name or room_type_named(called) else ""
-            for name in {normalize(room.type), own_name, room_type_named(room.type) or ""} - {""}:
-                self.rooms_by_type[name].append(room)
+        self.names = NameFinder(graph, model)
+        self.requests = Requests(self.names)
 
-    def _name_of(self, o: Object) -> str | None:
-        """The plain English that its label was read as. A graph of version 1 doesn't say, so it is read now."""
-        reading = self.model.vocabulary.read(o.label)
-        if reading.thing and (self.graph.model is None or reading.thing.names[0] == o.thing):
-            return reading.name
-        return o.thing
-
-    def find(self, query: str, top: int) -> list[Place]:
-        """The first reading of the query that gives places decides."""
+    def find(self, query: str, top: int, skip: Collection[Id] = ()) -> list[Place]:
         if top < 1 or len(query) > LONGEST_QUERY:
             raise RoomgraphError(f"`top=` must be at least 1, and a query at most {LONGEST_QUERY} characters")
-        known = ChainMap[str, Any](self.name_of_label, self.rooms_by_type)
-        if not self.graph.objects:
+        if not self.names.graph.objects:
             return []
-        for name, is_sure in subjects(query, known, self.model.vocabulary):
-            places = self._answer(query, name, top)
-            if places and not is_sure:
-                doubt = f"perhaps {name} is meant"
-                return [
-                    structs.replace(p, seen=False, score=round(p.score / 2, 3), reason=f"{doubt}; {p.reason}")
-                    for p in places
-                ]
-            if places:
-                return places
-        return []
+        count = max(top + len(skip), SKIPPED_AMONG) if skip else top
+        places = None if self.names.is_a_name(query) else self.requests.find(query, count)
+        places = self.names.find(query, count) if places is None else places
+        return (without(places, skip) if skip else places)[:top]
 
-    def _answer(self, query: str, name: str, top: int) -> list[Place]:
-        if name in self.name_of_label:
-            return self._thing(self.name_of_label[name], top)
-        places = self._task(name, top) if is_task(query, name) else []
-        if places:
-            return places
-        if name in self.rooms_by_type or name in room_types():
-            is_thing = name in ("toilet", "bed", "bath", "wardrobe")  # which a room may be called too
-            return (self._seen(name, top) if is_thing else []) or self._rooms(name, top) or self._seen(name, top)
-        return self._thing_in_room(name, top) or self._thing(name, top) or self._task(name, top)
-
-    def _thing(self, name: str, top: int) -> list[Place]:
-        """Where it was seen, and then where it would be."""
-        seen, thing = self._seen(name, top), thing_named(name)
-        is_small = thing is not None and not thing.region
-        if len(seen) >= top or (seen and not is_small):  # furniture that was seen isn't also in a drawer
-            return seen
-        if thing and not thing.holders:  # with no ceiling light in the graph, a lamp will do
-            substitutes = self._task(thing.affordances[0], top)
-            if substitutes:
-                return substitutes
-        if not thing and not self._is_thinglike(name):
-            return []
-        return (seen + self._guessed(name, top, seen))[:top]
-
-    def _seen(self, name: str, top: int) -> list[Place]:
-        fits = sorted(((self._fit(name, own), own) for own in self.objects_by_name), reverse=True)
-        found = [(fit, o) for fit, own in fits if fit for o in self.objects_by_name[own][:top]]
-        return [self._place(o, fit, True, f"seen: {o.label}") for fit, o in found[:top]]
-
-    def _fit(self, name: str, own: str) -> float:
-        """A label that was not understood is only found by its own words."""
-        if own in self.unknown_names:
-            return 1.0 if name == own else 0.8 if f" {name} " in f" {own} " and not thing_named(name) else 0
-        return name_fit(name, own, self.words)
-
-    def _guessed(self, name: str, top: int, seen: list[Place]) -> list[Place]:
-        """The furniture to look on or in. No guess scores more than a place where the thing was seen."""
-        taken = {place.object for place in seen}
-        most = min((place.score for place in seen), default=1)
-        places = []
-        for holder, chance, room_chance in self._guesser.guesses(name, top + len(seen)):
-            reason = f"look on, in or by the {holder.label}"
-            if len(self.graph.rooms) > 1:
-                reason = f"{room_chance:.0%} that it is in this {self.graph.room_of(holder).type}; {reason}"
-            if holder.id not in taken:
-                places.append(self._place(holder, chance * most, False, reason))
-        return places
-
-    def _rooms(self, room_type: str, top: int) -> list[Place]:
-        """One object of each such room, the surest room first."""
-        places = []
-        for room in sorted(self.rooms_by_type.get(room_type, ()), key=lambda room: -room.confidence):
-            objects = self.graph.objects_in(room)
-            if objects:
-                places.append(self._place(objects[0], room.confidence, True, f"this is a {room.type}"))
-        return places[:top]
-
-    def _thing_in_room(self, name: str, top: int) -> list[Place]:
-        """For "the kitchen sink", which must have been seen, and "the milk in the kitchen", which need not."""
-        for room_type, rooms in self.rooms_by_type.items():
-            if match := re.fullmatch(rf"{room_type} (.+)", name):
-                anywhere = self._seen(match[1], len(self.graph.objects))
-            elif match := re.fullmatch(rf"(.+) (?:in|of|from) (?:\w+ )?{room_type}", name):
-                anywhere = self._thing(match[1], MOST_TO_FILTER)
-            else:
-                continue
-            ids = {room.id for room in rooms}
-            there = [place for place in anywhere if place.room in ids]
-            if there:
-                return there[:top]
-        return []
-
-    def _task(self, task: str, top: int) -> list[Place]:
-        words = content_words(task, self.words)
-        if not words or self.words.read(task).known_share <= MOSTLY_KNOWN:
-            return []
-        return [self._place(match.object, match.fit, False, match.purpose) for match in self._uses.matches(words)[:top]]
-
-    def _is_thinglike(self, name: str) -> bool:
-        _, likeness = self.model.vocabulary.nearest(name)[0]
-        return self.words.read(name).known_share > MOSTLY_KNOWN and likeness >= THINGLIKE
-
-    def _place(self, o: Object, score: float, seen: bool, reason: str) -> Place:
-        return Place(self.graph.room_of(o).id, o.region, o.id, o.center, round(min(score, 1.0), 3), seen, reason)
-
-    @lazy
-    def _guesser(self) -> Guesser:
-        return Guesser(self.graph, self.model.search, self.shown_names)
-
-    @lazy
-    def _uses(self) -> Uses:
-        return Uses(self.graph, self.words)
+    def tour(
+        self, query: str, top: int, skip: Collection[Id], start: Vec3, walk: Callable[[Vec3, Vec3], float]
+    ) -> list[Place]:
+        """`walk` gives the length of the way between two positions."""
+        return in_walking_order(self.find(query, top if top < 1 else max(top, WALKED_AMONG), skip), start, walk, top)

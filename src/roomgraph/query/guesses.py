@@ -54,15 +54,19 @@ class Guesser:
 
     def guesses(self, thing: str, top: int) -> list[Guess]:
         """The likeliest holder in the likeliest room, then the others by their chance."""
+        chance, room_chance = self.chances(thing)
+        rows = np.argsort(-chance, kind="stable")[:top]
+        return [Guess(self.objects[row], float(chance[row]), float(room_chance[self.room_of[row]])) for row in rows]
+
+    def chances(self, thing: str) -> tuple[np.ndarray, np.ndarray]:
+        """That of each of `objects`, and of each room."""
         for_rooms, for_holders = self.model.thing(thing)
         room_chance = _shares(self.rooms @ for_rooms + self.model.clues(thing, self.meanings, self.starts))
         within = _shares(self.holders @ for_holders - self.unlikely)
         within /= np.bincount(self.room_of, within)[self.room_of]
         chance = room_chance[self.room_of] * within
         # A room with one shelf must not outrank the likelier room merely because that one has several.
-        chance = _in_room_order(chance, self.room_of == room_chance.argmax())
-        rows = np.argsort(-chance, kind="stable")[:top]
-        return [Guess(self.objects[row], float(chance[row]), float(room_chance[self.room_of[row]])) for row in rows]
+        return _in_room_order(chance, self.room_of == room_chance.argmax()), room_chance
 
 
 def _in_room_order(chance: np.ndarray, in_likeliest: np.ndarray) -> np.ndarray:

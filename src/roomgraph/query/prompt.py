@@ -12,8 +12,8 @@ from roomgraph.core.graph import GraphData
 from roomgraph.core.nodes import Object, Region, Room
 from roomgraph.core.scene import Box, Id
 from roomgraph.core.text import one_line
-from roomgraph.query.find import Place
-from roomgraph.query.tree import called, doubt_mark
+from roomgraph.query.places import Place
+from roomgraph.query.tree import called, doubt_mark, on_or_in
 from roomgraph.query.wording import FILLER
 from roomgraph.vocabulary.labels import normalize
 
@@ -38,7 +38,9 @@ def position_of(o: Box) -> str:
 
 def describe(node: Room | Region | Object, graph: GraphData) -> str:
     if isinstance(node, Object):
-        return f"{quoted(called(node))} [{quoted(node.id)}]"
+        holder = graph.holder(node)
+        held = f" {on_or_in(node, holder)} [{quoted(holder.id)}]" if holder else ""
+        return f"{quoted(called(node))} [{quoted(node.id)}]{held}"
     doubt = doubt_mark(node)
     if isinstance(node, Region):
         x, y, _ = node.centroid

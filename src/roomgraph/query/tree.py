@@ -18,9 +18,15 @@ def called(o: Object) -> str:
     return o.label if plain else f"{o.label} ({o.thing})"
 
 
-def tally(objects: Iterable[Object], most: int = 12) -> str:
-    """The labels with their counts: "table, chair ×4"."""
-    counts = Counter(map(called, objects))
+def on_or_in(o: Object, holder: Object) -> str:
+    is_container = any(use.endswith((" in", " cold")) or use == "carrying" for use in holder.affordances)
+    return "in" if is_container and holder.size and o.center[2] < holder.center[2] + holder.size[2] / 2 else "on"
+
+
+def tally(objects: Iterable[Object], graph: GraphData, most: int = 12) -> str:
+    """The labels with their holders and counts: "table, chair ×4, mug on table"."""
+    held = ((o, graph.holder(o)) for o in objects)
+    counts = Counter(called(o) + (f" {on_or_in(o, holder)} {holder.label}" if holder else "") for o, holder in held)
     listed = [label if count == 1 else f"{label} ×{count}" for label, count in list(counts.items())[:most]]
     return ", ".join(listed) + (f", and {len(counts) - most} more kinds" if len(counts) > most else "")
 
@@ -50,7 +56,7 @@ def tree(graph: GraphData) -> str:
         regions = graph.children(room)
         for region in regions:
             twig = "└── " if region is regions[-1] else "├── "
-            lines.append(f"{trunk}{twig}{titled(region)}: {tally(graph.children(region))}")
+            lines.append(f"{trunk}{twig}{titled(region)}: {tally(graph.children(region), graph)}")
     return "\n".join(map(one_line, [*lines, *_remarks(graph)]))
 
 

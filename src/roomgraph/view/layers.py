@@ -16,7 +16,7 @@ from roomgraph.drawing import colors
 from roomgraph.drawing.lettering import shortened
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.outlines import CENTER_HEIGHT
-from roomgraph.query.find import Place
+from roomgraph.query.places import Place
 from roomgraph.view.points import Cloud
 
 COLORINGS = ("region", "room", "confidence")

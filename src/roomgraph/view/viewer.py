@@ -18,7 +18,7 @@ from roomgraph.core.outputs import WouldOverwrite
 from roomgraph.core.scene import Id
 from roomgraph.core.text import one_line
 from roomgraph.editing.editor import Editor
-from roomgraph.query.tree import tally, titled
+from roomgraph.query.tree import on_or_in, tally, titled
 from roomgraph.view.points import Cloud
 
 with needs_extra("view"):
@@ -220,19 +220,25 @@ def _offer(dropdown: Any, choices: Mapping[str, object], chosen: str = NOTHING) 
 def _details(graph: SceneGraph, node: Node | None, picked: list[Object]) -> list[str]:
     if isinstance(node, Room):
         others = [f"or {a.type} {a.confidence:.0%}" for a in node.alternatives]
-        return [f"Room {node.id}: {', '.join([titled(node), *others])}", tally(graph.objects_in(node))]
+        return [f"Room {node.id}: {', '.join([titled(node), *others])}", tally(graph.objects_in(node), graph)]
     if isinstance(node, Region):
-        return [f"Region {node.id}: {titled(node)}", f"in the {graph.parent(node).type}", tally(graph.children(node))]
+        return [
+            f"Region {node.id}: {titled(node)}",
+            f"in the {graph.parent(node).type}",
+            tally(graph.children(node), graph),
+        ]
     if node is None:
         return ["Click a box or a node, or pick from the list."]
     lines = [
         f"Object {node.id}: {node.label}",
         f"in the {titled(graph.parent(node))}, in the {graph.room_of(node).type}",
     ]
+    if holder := graph.holder(node):
+        lines.append(f"{on_or_in(node, holder)} the {holder.label}")
     if node.affordances:
         lines.append(f"for {', '.join(node.affordances)}")
     if node.common_rooms:
         lines.append(f"common in: {', '.join(node.common_rooms)}")
     if len(picked) > 1:
-        lines.append(f"Picked: {tally(picked)}")
+        lines.append(f"Picked: {tally(picked, graph)}")
     return lines

@@ -103,6 +103,8 @@ def graphs(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:
     uses: dict[str, Callable[[SceneGraph], object]] = {
         "`find` a thing": lambda graph: graph.find("shampoo"),
         "`find` a task": lambda graph: graph.find("wash my hands"),
+        "`find` a sentence": lambda graph: graph.find("the lamp on the table nearest the window"),
+        "`find` a home": lambda graph: graph.find("put this book away"),
         "`find`, the first in a graph": lambda graph: graph.replace().find("shampoo"),
         "`route`": _across,
         "`route`, the first in a graph": lambda graph: _across(graph.replace()),

@@ -1,0 +1,1 @@
+"""Sentences that pick an object or a room by its relations to others."""

@@ -1,0 +1,103 @@
+"""Reading a sentence against one graph."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from roomgraph.core.graph import GraphData
+from roomgraph.core.lazy import lazy
+from roomgraph.core.nodes import Object, Room
+from roomgraph.query.sentences import grammar
+from roomgraph.query.sentences.grammar import ANYTHING, Noun, Reading
+from roomgraph.query.sentences.pieces import Cutter, Piece, kin_of
+from roomgraph.query.sentences.resolving import Candidates, Resolver
+from roomgraph.query.sentences.world import World
+from roomgraph.vocabulary.labels import normalize
+from roomgraph.vocabulary.things import thing_named
+from roomgraph.vocabulary.vocabulary import Vocabulary
+
+SURE = 0.7
+"""From this fit of its name, an object is what was asked for."""
+KIN = 0.45
+"""The fit of a desk for "table"."""
+OTHER_LABEL = 0.88
+"""What is left of a fit when other objects have the very words of the sentence as their label."""
+NAME_WEIGHT = 5
+
+
+class Names(NamedTuple):
+    """What a graph's objects and rooms are called."""
+
+    objects: Mapping[str, Sequence[Object]]
+    labels: Mapping[str, str]
+    """Each label's key in `objects`."""
+    rooms: Mapping[str, Sequence[Room]]
+    fit: Callable[[str, str], float]
+
+
+class Reader:
+    def __init__(self, graph: GraphData, names: Names, vocabulary: Vocabulary) -> None:
+        self.graph, self.names = graph, names
+        self.cut = Cutter({*names.objects, *names.labels}, names.rooms, vocabulary)
+        self.fits: Callable[[str], tuple[np.ndarray, np.ndarray]] = lru_cache(2000)(self._fits)
+
+    def read(self, pieces: list[Piece]) -> Reading | None:
+        return grammar.read(pieces, lambda name: int((self.fits(name)[1] >= SURE).sum()))
+
+    def resolver(self) -> Resolver:
+        return Resolver(self.world, self.named, self.is_there)
+
+    def is_there(self, noun: Noun) -> bool:
+        """Whether the graph has it, and not just something like it."""
+        if noun.is_room or noun.name == ANYTHING:
+            return len(self.named(noun).rows) > 0
+        return bool((self.fits(noun.name)[1] >= SURE).any())
+
+    def named(self, noun: Noun) -> Candidates:
+        if noun.is_room:
+            rooms = self.graph.rooms if noun.name == "room" else self.names.rooms.get(noun.name, ())
+            rows = [self.world.count + self._room_row[room.id] for room in rooms]
+            return Candidates(np.array(rows, int), np.log(self.world.belief[rows]) / 2)
+        if noun.name == ANYTHING:
+            return Candidates(np.arange(self.world.count), np.log(self.world.belief[: self.world.count]))
+        found, fit = self.fits(noun.name)
+        merit = NAME_WEIGHT * np.log(fit) + np.log(self.world.belief[found])
+        if rooms := self.names.rooms.get(noun.name.rpartition(" ")[0], ()):  # a kitchen table is in a kitchen
+            merit += 2 * np.isin(self.world.room[found], [self._room_row[room.id] for room in rooms]) - 2
+        return Candidates(found, merit)
+
+    def row_of(self, o: Object) -> int:
+        return self._object_row[o.id]
+
+    def _fits(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of the objects that the name may mean, and how well it fits each."""
+        said, name = name, self.names.labels.get(name, name)
+        thing = thing_named(name)
+        kin = kin_of(thing.names[0]) if thing else frozenset()
+        rows, fits = [], []
+        for own, objects in self.names.objects.items():
+            other = thing_named(own)
+            is_kin = bool(other and other.names[0] in kin) or own.rpartition(" ")[2] == name.rpartition(" ")[2]
+            if fit := self.names.fit(name, own) or KIN * is_kin:
+                rows += [self._object_row[o.id] for o in objects]
+                fits += [
+                    max(fit * OTHER_LABEL, min(fit, SURE))
+                    if said in self.names.labels and normalize(o.label) != said
+                    else fit
+                    for o in objects
+                ]
+        return np.array(rows, int), np.array(fits)
+
+    @lazy
+    def world(self) -> World:
+        return World(self.graph)
+
+    @lazy
+    def _object_row(self) -> dict[object, int]:
+        return {o.id: row for row, o in enumerate(self.graph.objects)}
+
+    @lazy
+    def _room_row(self) -> dict[object, int]:
+        return {room.id: row for row, room in enumerate(self.graph.rooms)}
