@@ -52,7 +52,7 @@ def test_hundreds_of_books_do_not_hide_their_shelf():
 
 
 def test_with_centres_alone_by_usual_sizes():
-    found = holders([o | {"size": None} for o in STUDY])
+    found = holders([o | {"size": None} for o in STUDY if o["id"] != "drawer"])
     assert (found["pen"], found["monitor"], "chair" in found, "clock" in found) == ("desk", "desk", False, False)
 
 

@@ -98,6 +98,46 @@ def test_rooms_floors_and_errands(house, sentence, label, floor):
     assert (o.label, house.room_of(o).floor) == (label, floor)
 
 
+@pytest.mark.parametrize(
+    ("sentence", "label", "seen"),
+    [
+        ("go to the sofa and get the cushion", "cushion", True),
+        ("go to the fridge and get the milk", "refrigerator", False),
+        ("check the sofa for my phone", "sofa", False),
+        ("the key to the wardrobe", "wardrobe", False),
+        ("the kettle lid", "kettle", False),
+        ("the fridge door", "refrigerator", True),
+        ("the xqzzt on the dining table", "dining table", False),
+        ("put the mug on the desk", "desk", False),
+        ("not the sofa, the armchair", "armchair", True),
+        ("I'm not thirsty, I'm tired", "bed", False),
+        ("the chocolate brown sofa", "sofa", True),
+    ],
+)
+def test_the_target_is_told_from_the_other_things(house, sentence, label, seen):
+    place = house.find(sentence)[0]
+    assert (house.object(place.object).label, place.seen) == (label, seen)
+
+
+def test_rooms_by_their_names():
+    beds = [thing(n, "bed", [5 * n, 0, 0.3], [2, 1.6, 0.6], room=f"r{n}") for n in range(3)]
+    graph = build(
+        {"objects": beds, "rooms": [{"id": "r1", "name": "Anna's room"}, {"id": "r2", "name": "Guest bedroom"}]}
+    )
+    for sentence in ("the bed in Anna's room", "Anna's bed", "the bed in annas bedroom", "go to Anna's room"):
+        assert graph.find(sentence)[0].object == 1
+    assert graph.find("the guest bed")[0].object == graph.find("the bed in the guest room")[0].object == 2
+    assert "there is no bob room" in graph.find("the bed in Bob's room")[0].reason
+
+
+def test_nearest_is_from_the_start_and_a_floor_is_a_place(house):
+    assert [house.find(f"the {which} toilet", start=(8, 2, 3))[0].object for which in ("nearest", "farthest")] == [
+        141,
+        41,
+    ]
+    assert house.room(house.find("take me to the top floor")[0].room).floor == 1
+
+
 def test_thirst_is_for_the_kitchens_tap(house):
     place = house.find("I'm thirsty")[0]
     assert (house.object(place.object).label, house.room(place.room).type, place.seen) == ("sink", "kitchen", False)
@@ -110,7 +150,7 @@ def test_a_target_that_is_not_there_is_a_guess_at_its_landmark(house):
     assert [(place.object, place.seen) for place in house.find("the keys under the sofa downstairs")] == [(1, False)]
 
 
-@pytest.mark.parametrize("sentence", ["the car on the dining table", "car", "the xqzzt on the table"])
+@pytest.mark.parametrize("sentence", ["the car on the dining table", "car", "park the car"])
 def test_what_cannot_be_there_is_nowhere(house, sentence):
     assert house.find(sentence) == []
 
@@ -143,6 +183,9 @@ def test_skipped_places_leave_their_chance_to_the_rest(flat):
         assert rest[0].score == pytest.approx(others[0].score / (1 - first.score), abs=0.002)
     assert first.room not in {place.room for place in flat.find("keys", skip=[first.room])}
     assert flat.find("toilet", skip=[41]) == []
+    assert flat.find("the milk in the fridge", skip=[16])[0].object != 16
+    with pytest.raises(RoomgraphError, match="'nope'"):
+        flat.find("keys", skip=["nope"])
 
 
 def test_a_start_orders_the_places_by_their_chance_for_the_way(house):

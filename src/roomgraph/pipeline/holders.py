@@ -122,7 +122,7 @@ def _cost_by_centres(o: SceneObject, reading: Reading, holder: Holder) -> float:
     is_surface = any(use.startswith(SURFACES) for use in holder.reading.thing.affordances) or name in role("burner")
     if not (is_usual or is_surface) or aside > 1 or over > 0.3 or rise < -usual.height / 2:
         return math.inf
-    if (own and own.diagonal > usual.diagonal * 1.5) or (name in role("closed") and rise > usual.height / 2):
+    if own and own.diagonal > usual.diagonal * 1.5:
         return math.inf
     return (
         aside

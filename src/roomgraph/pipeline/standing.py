@@ -7,12 +7,8 @@ import numpy as np
 from roomgraph.geometry.storeys import StoreyConfig, storey_levels
 from roomgraph.geometry.walls import LOWEST
 from roomgraph.pipeline.selection import Objects
-from roomgraph.vocabulary.sizes import Usual
+from roomgraph.vocabulary.sizes import ON_THE_FLOOR, Usual
 
-ON_THE_FLOOR = 0.15
-"""In metres. A thing whose underside is usually lower than this stands on the floor."""
-STEADY, LOWEST_FURNITURE = 0.25, 0.35
-"""It shows that floor only if its height varies less than this, and it is this tall: a box may be on a rack."""
 THICKEST_SLAB = 0.6
 UNKNOWN = Usual(np.nan, np.nan, np.nan, np.nan)
 
@@ -42,11 +38,11 @@ class Footing(NamedTuple):
 
 def footing(objects: Objects) -> Footing:
     usual = np.array([r.usual or UNKNOWN for r in objects.readings]).reshape(-1, 4)
-    _, usual_height, usual_center, spread = usual.T
+    _, usual_height, usual_center, _ = usual.T
     center, height = objects.boxes.center[:, 2], objects.boxes.size[:, 2]
     is_floor, is_wall = objects.are({"floor"}), objects.are({"wall"})
     is_low = usual_center - usual_height / 2 < ON_THE_FLOOR
-    is_furniture = is_low & (spread <= STEADY) & (usual_height >= LOWEST_FURNITURE)
+    is_furniture = np.array([bool(r.usual and r.usual.stands) for r in objects.readings], bool)
     stands = is_furniture | (is_floor & (height <= THICKEST_SLAB)) | (is_wall & (height >= LOWEST))
     hangs = usual_center - usual_height / 2 >= ON_THE_FLOOR
     ground = np.where(hangs | (is_low & (height == 0)), center - usual_center, center - height / 2)

@@ -56,7 +56,9 @@ def errands_in(request: str) -> list[Errand]:
     for place, word in enumerate(words):
         for others, errand in _errands().get(word, ()):
             around = words[max(place - SPAN, 0) : place] + words[place + 1 : place + SPAN + 1]
-            if all(not forms.isdisjoint(_reach(forms, words[place + 1 :]) or around) for forms in others):
+            if "not" not in words[max(place - 2, 0) : place] and all(
+                not forms.isdisjoint(_reach(forms, words[place + 1 :]) or around) for forms in others
+            ):
                 found.append((-len(others), word != errand.phrase.split()[0], place, errand))
     return [errand for *_, errand in sorted(found)]
 

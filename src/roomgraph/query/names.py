@@ -123,7 +123,8 @@ class NameFinder:
         if len(seen) >= top or (seen and not is_small):  # furniture that was seen isn't also in a drawer
             return seen
         if thing and not thing.holders:  # with no ceiling light in the graph, a lamp will do
-            substitutes = self._task(thing.affordances[0], top)
+            uses = (place for place in self._task(thing.affordances[0], top))
+            substitutes = [p for p in uses if set(self.graph.object(p.object).affordances) & set(thing.affordances)]
             return substitutes or self._where_it_would_stand(thing, top)
         if not thing and not self._is_thinglike(name):
             return []

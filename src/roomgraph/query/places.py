@@ -8,6 +8,7 @@ from roomgraph.core.graph import GraphData
 from roomgraph.core.nodes import Object
 from roomgraph.core.scene import Id, Vec3
 
+LEAST_LEFT = 0.2
 LOOKING = 2.0
 """In metres: a look takes as long as walking so far."""
 
@@ -48,6 +49,7 @@ def without(places: Sequence[Place], skip: Collection[Id]) -> list[Place]:
         checked = sum(place.score for place in own if is_checked[place])
         are_chances = sum(place.score for place in own) < 1.05
         left = max(1 - checked, sum(place.score for place in own) - checked, 0.001) if are_chances else 1
+        left = max(left, LEAST_LEFT) if seen else left  # what doesn't fit a sentence is no likelier to be meant
         kept += [(place, round(place.score / left, 3)) for place in own if not is_checked[place]]
     score = dict(kept)
     return [structs.replace(place, score=score[place]) for place in places if place in score]

@@ -1,19 +1,21 @@
 """Places for whole sentences: descriptions, errands, and putting things away."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from msgspec import structs
 
 from roomgraph.core.lazy import lazy
 from roomgraph.core.nodes import Object
+from roomgraph.core.scene import Vec3
 from roomgraph.query.errands import Errand, errands_in, is_putting_away
 from roomgraph.query.names import NameFinder
 from roomgraph.query.places import Place, place_at
-from roomgraph.query.sentences.grammar import ANYTHING, Condition, Noun, Reading, places_named
 from roomgraph.query.sentences.pieces import Piece
 from roomgraph.query.sentences.reader import SURE, Names, Reader
-from roomgraph.query.sentences.resolving import Candidates, Resolver, is_a_place
+from roomgraph.query.sentences.readings import ANYTHING, Condition, Noun, Reading
+from roomgraph.query.sentences.resolving import UNLIKELY, Candidates, Resolver, is_a_place
+from roomgraph.query.sentences.targets import places_named
 from roomgraph.query.wording import is_task
 from roomgraph.vocabulary.labels import normalize
 from roomgraph.vocabulary.sizes import usual_sizes
@@ -25,18 +27,17 @@ FEW_GUESSES = 3
 NEVER = 20
 DOUBT = 0.5
 """What is left of a score for each thing that doesn't fit."""
-LARGEST_CARRIED = 1.3
-"""In metres, along a thing's diagonal."""
 STORING = "storing", "hanging", "keeping", "collecting", "locking", "holding flowers"
 BEARING = "placing", "working at", "preparing", "eating at", "holding", "showering", "bathing", "washing"
 SPEAKER = frozenset(["i", "me", "my", "we", "our", "let", "please"])
-HOLDING = "on", "in", "under", "near", "behind", "above", "front", "left", "right", "between", "nearest"
+HOLDING = "on", "in", "under", "near", "behind", "above", "front", "left", "right", "between", "nearest", "with"
 
 
 def can_be_carried(name: str) -> bool:
     thing = thing_named(name)
     usual = usual_sizes().get(thing.names[0]) if thing else None
-    return not thing or not thing.region or (bool(thing.holders) and (not usual or usual.diagonal < LARGEST_CARRIED))
+    is_furniture = bool(usual and usual.stands) or not (thing and thing.holders)
+    return not thing or not thing.region or not is_furniture
 
 
 class Requests:
@@ -45,8 +46,8 @@ class Requests:
         known = Names(names.objects_by_name, names.name_of_label, names.rooms_by_type, names.fit)
         self.reader = Reader(self.graph, known, names.model.vocabulary)
 
-    def find(self, request: str, top: int) -> list[Place] | None:
-        """None if it is no such sentence, or not English."""
+    def find(self, request: str, top: int, distance: Callable[[Vec3], float] | None = None) -> list[Place] | None:
+        """None if it is no such sentence, or not English. `distance` is from the speaker."""
         if not self.reader.cut.is_english(request):
             return None
         pieces = self.reader.cut(request)
@@ -59,29 +60,48 @@ class Requests:
             errands = [errand for errand in errands_in(request) if " " in errand.phrase]
             if places := self._errand(errands, pieces, top) or self._home_of(target, top):
                 return places
-        errands = self._errands_beside(target, request, commands)
+        if (
+            "put" in commands
+            and is_carried
+            and any(own.meaning in ("on", "in") and not is_a_place(own) for own in target.conditions)
+        ):
+            return self._guessed(reading, top, f"to put there: {target.name}")
+        errands = self._errands_beside(target, request, commands - {"put"})
         if places := self._errand(errands, pieces, top):
             return [structs.replace(place, seen=errands[0].served_by == (target.name,)) for place in places]
-        if target.conditions or reading.facing or reading.unread or target.name == ANYTHING:
-            return self._described(reading, top)
+        if target.conditions or reading.facing or reading.unread or target.is_room or target.name == ANYTHING:
+            return self._described(reading, top, distance)
         words = " ".join(piece.meaning for piece in pieces if piece.part == "word")
         if words and not commands and is_carried and not self._kinds(target.name) and is_task(request, words):
             return None
-        return self.names.named(target.name, top) or self._something_like(target, top) or None
+        return self.names.named(target.name, top)
+
+    def elsewhere(self, request: str, top: int) -> list[Place]:
+        """Where a sentence's small thing would be, once the places that the sentence names have been checked."""
+        reading = self.reader.read(self.reader.cut(request))
+        is_described = reading and reading.target.conditions and is_small(reading.target.name)
+        places = self.names.named(reading.target.name, top) if reading and is_described else []
+        return [place for place in places if not place.seen]
 
     def _errands_beside(self, target: Noun, request: str, commands: set[str]) -> list[Errand]:
         """Those that count although the sentence names a thing or a room: "heat up my soup", but not "the cold tap"."""
         errands, words = errands_in(request), normalize(request).split()
         is_described = any(not is_a_place(own) for own in target.conditions)
         is_spoken = not SPEAKER.isdisjoint(words) or not (is_described or words[0] in ("the", "a", "an"))
-        if "fetch" in commands or (is_described and (commands or not is_spoken)):
+        if (
+            "fetch" in commands
+            or ("go" in commands and target.name != "room" and (target.is_room or self._kinds(target.name)))
+            or (is_described and (commands or not is_spoken))
+        ):
             return []
+        errands = [errand for errand in errands if errand.served_by[-1] != "entering" or target.name.endswith("door")]
         if target.is_room:
-            return [errand for errand in errands if errand.served_by[-1] != "entering"]
+            return errands
         named = self._kinds(target.name)
         is_the_place = named and not can_be_carried(target.name)
         if errands and named and (serving := self._serving(errands[0])) and not named.isdisjoint(serving.rows.tolist()):
-            return [errands[0]._replace(served_by=(target.name,))]
+            is_in_the_phrase = target.name in errands[0].phrase.split()  # "put the baby to bed" means the cot
+            return errands if is_in_the_phrase else [errands[0]._replace(served_by=(target.name,))]
         is_a_state = not is_described and not {"is", "are", "needs", "need"}.isdisjoint(words)
         return [errand for errand in errands if " " in errand.phrase or is_a_state or (is_spoken and not is_the_place)]
 
@@ -94,8 +114,8 @@ class Requests:
         places = (place for chance, own in chances for place in self.names.in_room(own, chance, reason))
         return sorted((structs.replace(place, seen=False) for place in places), key=lambda place: -place.score)[:top]
 
-    def _described(self, reading: Reading, top: int) -> list[Place]:
-        target, resolver = reading.target, self.reader.resolver()
+    def _described(self, reading: Reading, top: int, distance: Callable[[Vec3], float] | None) -> list[Place]:
+        target, resolver = reading.target, self.reader.resolver(distance)
         among = self.reader.named(target)
         if target.is_room and not len(among.rows):
             return self._something_like(target, top)
@@ -132,16 +152,25 @@ class Requests:
     def _guessed(self, reading: Reading, top: int, why: str, doubt: float = 1) -> list[Place]:
         """At the landmark that the sentence names, or else where such things are kept, in the rooms that it names."""
         target, resolver = reading.target, self.reader.resolver()
-        if target.is_room or not can_be_carried(target.name) or not self.names.is_a_thing(target.name):
+        if target.is_room or not can_be_carried(target.name):
             return []
         where = [own for own in target.conditions if is_a_place(own)]
         for own in target.conditions:
-            if own.meaning in HOLDING and own.landmarks and own not in where and not own.is_denied:
+            if (
+                own.meaning in HOLDING
+                and own.landmarks
+                and own not in where
+                and not own.is_denied
+                and self.reader.is_there(own.landmarks[0]) | (own.weight == 1)
+            ):
                 landmark = own.landmarks[0]
                 if found := resolver.landmarks(Noun(landmark.name, conditions=landmark.conditions + where)):
+                    found = Candidates(*(own[found.merit > UNLIKELY] for own in found))
                     look = f"{why}; look {own.meaning if own.meaning in HOLDING[:3] else 'by'} the {{}}"
                     doubt *= DOUBT ** bool(resolver.missing or resolver.unmet)
                     return self._holders(found, doubt, look, _reason(reading, resolver), top)
+        if not self.names.is_a_thing(target.name):
+            return []
         found = resolver.targets(Reading(Noun(target.name, conditions=where)), self._usual_holders(target.name))
         doubt *= DOUBT ** bool(resolver.missing)
         return self._holders(found, doubt, f"{why}; look on, in or by the {{}}", _reason(reading, resolver), top)
@@ -175,7 +204,12 @@ class Requests:
             usual = np.zeros(len(rows))
             for rank, name in list(enumerate(thing.holders))[::-1]:
                 usual[[*self._kinds(name), *np.flatnonzero(last_words == name)]] = 3 - 0.7 * rank
-            merit += usual + 1.5 * np.isin(room_types, thing.rooms) + np.isin(room_types, thing.rooms[:1])
+            merit += (
+                usual
+                + NEVER * ((usual > 0) & (as_a_home < -NEVER / 2))
+                + 1.5 * np.isin(room_types, thing.rooms)
+                + np.isin(room_types, thing.rooms[:1])
+            )
             merit -= NEVER * (things == thing.names[0])
         where = [own for own in target.conditions if is_a_place(own)]
         found = resolver.targets(Reading(Noun(target.name, conditions=where)), Candidates(rows, merit))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from roomgraph.core.tables import read_table
 from roomgraph.vocabulary.labels import TABLES
 
+ON_THE_FLOOR, STEADY, LOWEST_FURNITURE = 0.15, 0.25, 0.35
+
 
 class Usual(NamedTuple):
     """In metres. A length of 0 says nothing: a wall may be any length."""
@@ -16,6 +18,13 @@ class Usual(NamedTuple):
     """The height of its centre above the floor."""
     spread: float
     """How much that varies."""
+
+    @property
+    def stands(self) -> bool:
+        """Whether it is furniture, which is always on the floor. A box may be on a rack."""
+        return (
+            self.center - self.height / 2 < ON_THE_FLOOR and self.spread <= STEADY and self.height >= LOWEST_FURNITURE
+        )
 
 
 @cache

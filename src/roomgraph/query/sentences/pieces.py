@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Container
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from roomgraph.core.classes import room_types
@@ -16,6 +17,7 @@ from roomgraph.vocabulary.vocabulary import Vocabulary
 
 LONGEST_PHRASE = 6
 ARTICLES = frozenset(items("the, a, an, my, your, our, his, her, their, very, immediate, immediately, directly, just"))
+DETERMINERS = frozenset(items("the, a, an, my, your, our, his, her, their, some"))
 NUMBERS = frozenset(items("two, three, four, five, six, seven, eight, 2, 3, 4, 5, 6, 7, 8, both, several, all"))
 AFTER_A_VERB = frozenset(
     items("the, a, an, my, your, our, this, these, that, those, me, us, up, down, off, out, away, some")
@@ -51,6 +53,8 @@ class Piece(NamedTuple):
     """"thing", "room", "word" for any other, or a part of the table."""
     meaning: str
     is_plural: bool = False
+    has_an_article: bool = False
+    """Of a word: whether it comes soon after one, and so may be a name."""
 
 
 @cache
@@ -61,7 +65,7 @@ def _table() -> list[tuple[str, str, tuple[str, ...]]]:
 @cache
 def _phrases() -> dict[str, Piece]:
     rows = (row for row in _table() if row[0] not in ("kin", "no thing"))
-    return {phrase: Piece(part, meaning) for part, meaning, phrases in rows for phrase in phrases}
+    return {phrase: Piece(part, meaning or phrase) for part, meaning, phrases in rows for phrase in phrases}
 
 
 @cache
@@ -91,16 +95,27 @@ class Cutter:
         for clause in re.split(r"[.,;:!?()]+| - ", re.sub(r"['’]s\b|['’]", "", sentence)):
             words = [mended for word in normalize(clause.lower()).split() for mended in self._mended(word)]
             verbs = {word for a, word, b in zip(["to", *words], words, words[1:], strict=False) if _is_verb(a, b)}
+            after_one = {word for n, word in enumerate(words) if not DETERMINERS.isdisjoint(words[max(n - 3, 0) : n])}
             words, start = [word for word in words if word not in ARTICLES], 0
             while start < len(words):
                 piece, length = self._longest(words[start : start + LONGEST_PHRASE])
                 if piece.part == "thing" and length == 1 and words[start] in verbs:  # "wipe the table"
                     piece = Piece("word", words[start])
+                if piece.part == "word":
+                    piece = piece._replace(has_an_article=piece.meaning in after_one)
                 is_counted = not NUMBERS.isdisjoint(words[max(start - 2, 0) : start])
                 pieces.append(piece._replace(is_plural=True) if is_counted and piece.part == "thing" else piece)
                 start += length
             pieces.append(Piece("stop", "."))
-        return pieces
+        is_a_shade = [
+            piece.part == "thing" and piece.meaning not in self.things and after.part == "colour"
+            for piece, after in pairwise(pieces)
+        ]
+        return [
+            piece
+            for piece, shade in zip(pieces, [*is_a_shade, False], strict=True)
+            if not shade and piece.part != "colour"
+        ]
 
     def is_english(self, sentence: str) -> bool:
         words = normalize(re.sub(r"['’]", "", sentence.lower())).split()
@@ -119,7 +134,7 @@ class Cutter:
         return Piece("word", words[0]), 1
 
     def _piece_of(self, phrase: str) -> Piece | None:
-        if phrase in _phrases():
+        if phrase in _phrases() and not (_phrases()[phrase].part == "part" and phrase in self.things):
             return _phrases()[phrase]
         if phrase in _no_things() and not (phrase in self.things and len(phrase) > 4 and phrase[:4] != "obje"):
             return None

@@ -9,12 +9,14 @@ import numpy as np
 from roomgraph.core.graph import GraphData
 from roomgraph.core.lazy import lazy
 from roomgraph.core.nodes import Object, Room
-from roomgraph.query.sentences import grammar
-from roomgraph.query.sentences.grammar import ANYTHING, Noun, Reading
+from roomgraph.core.scene import Vec3
+from roomgraph.query.sentences import targets
 from roomgraph.query.sentences.pieces import Cutter, Piece, kin_of
+from roomgraph.query.sentences.readings import ANYTHING, Noun, Reading
 from roomgraph.query.sentences.resolving import Candidates, Resolver
 from roomgraph.query.sentences.world import World
 from roomgraph.vocabulary.labels import normalize
+from roomgraph.vocabulary.room_names import room_type_named
 from roomgraph.vocabulary.things import thing_named
 from roomgraph.vocabulary.vocabulary import Vocabulary
 
@@ -37,17 +39,32 @@ class Names(NamedTuple):
     fit: Callable[[str, str], float]
 
 
+def _by_owners(rooms: Sequence[Room], names: Names) -> dict[str, list[Room]]:
+    """A room called "Anna's room" is also Anna's bedroom, and where Anna's bed is."""
+    found: dict[str, list[Room]] = {}
+    for room in (room for room in rooms if room.name):
+        words = [word for word in normalize(room.name or "").split() if word != "s"]
+        owner = " ".join(word for word in words if word != "room" and not room_type_named(word))
+        own = {" ".join(words)}
+        if owner and not owner.isdigit() and owner not in names.rooms:
+            own |= {f"{owner}{s} {kind}" for s in ("", "s") for kind in ("room", room.type)}
+            own |= set() if thing_named(owner) or len(owner) < 3 else {owner, f"{owner}s"}
+        for name in own - names.rooms.keys():
+            found.setdefault(name, []).append(room)
+    return found
+
+
 class Reader:
     def __init__(self, graph: GraphData, names: Names, vocabulary: Vocabulary) -> None:
-        self.graph, self.names = graph, names
-        self.cut = Cutter({*names.objects, *names.labels}, names.rooms, vocabulary)
+        self.graph, self.names = graph, names._replace(rooms={**names.rooms, **_by_owners(graph.rooms, names)})
+        self.cut = Cutter({*names.objects, *names.labels}, self.names.rooms, vocabulary)
         self.fits: Callable[[str], tuple[np.ndarray, np.ndarray]] = lru_cache(2000)(self._fits)
 
     def read(self, pieces: list[Piece]) -> Reading | None:
-        return grammar.read(pieces, lambda name: int((self.fits(name)[1] >= SURE).sum()))
+        return targets.read(pieces, lambda name: int((self.fits(name)[1] >= SURE).sum()))
 
-    def resolver(self) -> Resolver:
-        return Resolver(self.world, self.named, self.is_there)
+    def resolver(self, distance: Callable[[Vec3], float] | None = None) -> Resolver:
+        return Resolver(self.world, self.named, self.is_there, distance)
 
     def is_there(self, noun: Noun) -> bool:
         """Whether the graph has it, and not just something like it."""
@@ -63,6 +80,8 @@ class Reader:
         if noun.name == ANYTHING:
             return Candidates(np.arange(self.world.count), np.log(self.world.belief[: self.world.count]))
         found, fit = self.fits(noun.name)
+        if self.is_there(noun):  # then its kin are not meant
+            found, fit = found[fit >= SURE], fit[fit >= SURE]
         merit = NAME_WEIGHT * np.log(fit) + np.log(self.world.belief[found])
         if rooms := self.names.rooms.get(noun.name.rpartition(" ")[0], ()):  # a kitchen table is in a kitchen
             merit += 2 * np.isin(self.world.room[found], [self._room_row[room.id] for room in rooms]) - 2
@@ -80,7 +99,7 @@ class Reader:
         for own, objects in self.names.objects.items():
             other = thing_named(own)
             is_kin = bool(other and other.names[0] in kin) or own.rpartition(" ")[2] == name.rpartition(" ")[2]
-            if fit := self.names.fit(name, own) or KIN * is_kin:
+            if fit := self.names.fit(name, own) or is_kin * (SURE if own.endswith(name) and " " not in own else KIN):
                 rows += [self._object_row[o.id] for o in objects]
                 fits += [
                     max(fit * OTHER_LABEL, min(fit, SURE))

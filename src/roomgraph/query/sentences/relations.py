@@ -29,6 +29,7 @@ def relation(name: str, a: np.ndarray, b: np.ndarray, world: World) -> np.ndarra
     gap, aside, span = np.sqrt((apart**2).sum(2)), np.hypot(apart[..., 0], apart[..., 1]), np.abs(step)
     rise = world.center[a, None, 2] - world.center[b, 2]
     parted = OTHER_ROOM * is_elsewhere + OTHER_FLOOR * (world.floor[a, None] != world.floor[b])
+    parted = parted * (a[0] < world.count or name in COMPARING)  # a room may be above another
     if name == "nearest":
         return -2 * (gap + np.hypot(span, 0.5 * rise)) - parted
     if name in ("farthest", "across"):

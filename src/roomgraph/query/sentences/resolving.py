@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roomgraph.query.sentences.grammar import ADJECTIVES, ANYTHING, FLOORS, Condition, Noun, Reading
+from roomgraph.core.scene import Vec3
+from roomgraph.query.sentences.readings import ADJECTIVES, ANYTHING, FLOORS, Condition, Noun, Reading
 from roomgraph.query.sentences.relations import COMPARING, View, between, facing, quality, relation
 from roomgraph.query.sentences.world import World
 
 MOST_LANDMARKS, MOST_TARGETS = 40, 400
 """Only this many of the likeliest are compared, so that the work doesn't grow with the square of a large building."""
-FALSE, UNLIKELY = -5.0, -3.0
+FALSE, NOT_ON, UNLIKELY = -5.0, -3.5, -3.0
 ALSO_THE_SUBJECT = 0.5
 """In "the chair by the table near the door", how far the chair is near the door too."""
 NEAR_WHAT_IS_FACED = 0.25
@@ -40,6 +41,8 @@ class Resolver:
     world: World
     named: Callable[[Noun], Candidates]
     is_there: Callable[[Noun], bool]
+    distance: Callable[[Vec3], float] | None = None
+    """How far a position is from the speaker, if that is known."""
     view: View = field(default_factory=View)
     missing: list[str] = field(default_factory=list)
     """The landmarks, rooms and floors that the graph doesn't have."""
@@ -88,7 +91,10 @@ class Resolver:
             among = among.best(MOST_TARGETS) if len(among.rows) > MOST_TARGETS and not is_a_place(condition) else among
             merit = self._merit(condition, among)
             if merit is not None:
-                among = Candidates(among.rows, among.merit + condition.weight * _shaped(merit, condition, among))
+                narrowed = Candidates(among.rows, among.merit + condition.weight * _shaped(merit, condition, among))
+                counted = narrowed if is_a_place(condition) else among
+                self.unmet += [condition] * int(condition.rank > (counted.merit > counted.merit.max() + UNLIKELY).sum())
+                among = narrowed
         return among
 
     def _passed_on(self, condition: Condition) -> list[Condition]:
@@ -110,22 +116,30 @@ class Resolver:
             is_there = np.isin(self.world.floor[rows], floors)
             self.unmet += [condition] if floors and not is_there.any() and not condition.is_denied else []
             return 2 * FALSE * ~is_there if floors else None
+        if name in ("nearest", "farthest") and not condition.landmarks:
+            if not self.distance:
+                return quality("fore" if name == "nearest" else "back", rows, among.chances(), self.view, self.world)
+            distances = np.array([self.distance(tuple(center)) for center in self.world.center[rows].tolist()])
+            return 3 * (-distances if name == "nearest" else distances)
         if not condition.landmarks:
             return quality(name, rows, among.chances(), self.view, self.world)
-        found = [own for own in map(self.landmarks, condition.landmarks) if own]
+        nouns = [noun for noun in condition.landmarks if condition.weight == 1 or self.is_there(noun)]
+        found = [own for own in map(self.landmarks, nouns) if own]
         if not found:
             return None
         first, last = found[0], found[-1]
         if name == "between" and (len(found) == 2 or (len(first.rows) > 1 and len(condition.landmarks) == 1)):
             first, last = first.best(12), last.best(12)
             return (between(rows, first.rows, last.rows, self.world) + first.merit[:, None] + last.merit).max((1, 2))
+        if name in COMPARING:  # a landmark that fits its words less well must not win by lying farther out
+            first = Candidates(*(own[first.merit > -0.5] for own in first))
         merit = relation("near" if name == "between" else name, rows, first.rows, self.world)
         is_itself = rows[:, None] == first.rows
         if name in ("farthest", "across"):  # from all of the likely landmarks
             return np.where(is_itself, np.inf, merit - 2 * first.merit).min(1).clip(-1e3, 1e3)
         merit = merit + first.merit - 20 * is_itself
         is_firm = name not in COMPARING and not condition.is_denied and condition.weight == 1
-        if is_firm and merit[:, first.merit > UNLIKELY].max() < FALSE:
+        if is_firm and merit[:, first.merit > UNLIKELY].max() < (NOT_ON if name == "on" else FALSE):
             self.unmet.append(condition)
         return merit.max(1)
 
@@ -140,15 +154,17 @@ def _of_places(noun: Noun) -> list[Condition]:
 
 def _shaped(merit: np.ndarray, condition: Condition, among: Candidates) -> np.ndarray:
     """With the best at 0, and then turned round for "not", or moved along for "second"."""
+    if condition.is_denied and condition.landmarks and condition.meaning not in COMPARING and merit.max() < FALSE:
+        return np.zeros(len(merit))  # it holds of none
     is_likely = among.merit > among.merit.max() - 3
     merit = (
         np.minimum(merit - merit[is_likely].max(), 0)
-        if condition.rank > 1 or condition.is_denied
+        if condition.rank > 1 or condition.is_denied or condition.meaning in COMPARING
         else merit - merit.max()
     )
     if condition.is_denied:
         return np.log(1.02 - np.exp(merit / 1.5)) * 1.5
-    if condition.rank > 1:
+    if condition.rank > 1 and not is_a_place(condition):
         place = (merit[is_likely] > merit[:, None]).sum(1) + 1
-        return -2.5 * np.abs(place - condition.rank)
+        return -2.5 * np.abs(place - min(condition.rank, is_likely.sum())).clip(0, 2)
     return merit

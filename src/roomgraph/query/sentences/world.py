@@ -54,7 +54,10 @@ class World:
             return [self.ground] if above or not below else below
         # "The first floor" is American for the ground floor, but a house with no second floor has no other upper one.
         counted = {"ground floor": [self.ground], "first floor": [self.ground, *above[:1]], "second floor": above[:2]}
-        return (counted | {"basement": below, "top floor": self.floors[-1:], "third floor": above[1:3]})[name]
+        return (
+            counted
+            | {"basement": below, "top floor": self.floors[-1:], "third floor": above[1:3], "high floor": above[2:]}
+        )[name]
 
     def apart(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """(a, b, 3): the gap between each two boxes along each axis, which is negative where they overlap."""

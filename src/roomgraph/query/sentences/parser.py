@@ -1,157 +1,27 @@
-"""What a sentence says: its target, and what must hold of it."""
+"""From a sentence's pieces, once its target is known, to the conditions on that target."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-
+from roomgraph.core.tables import items
 from roomgraph.query.sentences.pieces import Piece
+from roomgraph.query.sentences.readings import ADJECTIVES, Condition, Noun, Reading
 from roomgraph.query.wording import FILLER
 
 NOUNS = "thing", "room"
+VAGUE = frozenset(items("one, ones, thing, something, anything, what, whatever, object, item, stuff"))
+NOT_NAMES = FILLER | set(items("go, come, wait, stand, stay, meet, move, walk, head, drive, over, sitting, lying, sit"))
+NOT_NAMES |= set(items("standing, located, placed, sits, stands, lies, im, lets, up, down, back, out"))
 INVERSE = {"on": "under", "in": "with", "under": "above", "above": "under", "left": "right", "right": "left"}
 INVERSE |= {"front": "near", "behind": "near", "of": "near"}
 WITH_NO_LANDMARK = {"left": "left", "right": "right", "between": "middle", "under": "low", "above": "high"}
-WITH_NO_LANDMARK |= {"behind": "back", "farthest": "back", "nearest": "fore", "front": "fore"}
+WITH_NO_LANDMARK |= {"behind": "back", "farthest": "farthest", "nearest": "nearest", "front": "fore"}
 OF_A_WALL = {"near": "wall", "nearest": "wall", "on": "wall", "front": "wall", "in": "wall", "farthest": "central"}
-FLOORS = frozenset(["upstairs", "downstairs", "basement", "top floor", "ground floor"])
-FLOORS |= {"first floor", "second floor", "third floor"}
-ADJECTIVES = frozenset(["large", "small", "tall", "short", "long", "narrow", "square", "alone", "empty", "high", "low"])
+PLAIN_ROOM = frozenset(items("same, whole, entire, main, this"))
 PAIRED = "near", "on", "under", "above"
 """A thing may stand so to another of its kind."""
-MOVING = frozenset(
-    ["go", "come", "wait", "stand", "stay", "meet", "move", "walk", "head", "drive", "over", "sitting", "lying"]
-)
-MOVING |= {"standing", "located", "placed", "sits", "stands", "lies", "im", "lets", "up", "down", "back", "out", "sit"}
-ANYTHING = "anything"
-"""The target of "what is on the table"."""
-VAGUE = frozenset(
-    ["one", "ones", "thing", "things", "something", "anything", "what", "whatever", "object", "item", "stuff"]
-)
+BY_ITS_MODIFIER = 0.3
 MOST_DEPTH = 4
 
 
-@dataclass(eq=False)
-class Noun:
-    name: str
-    is_room: bool = False
-    is_plural: bool = False
-    conditions: "list[Condition]" = field(default_factory=list)
-
-    def __str__(self) -> str:
-        return " ".join([self.name, *(f"({own})" if own.landmarks else str(own) for own in self.conditions)])
-
-
-@dataclass(eq=False)
-class Condition:
-    """A relation to landmarks, or with none a quality."""
-
-    meaning: str
-    landmarks: list[Noun] = field(default_factory=list)
-    is_denied: bool = False
-    rank: int = 1
-    """2 for "the second from the left"."""
-    weight: float = 1.0
-
-    def __str__(self) -> str:
-        words = ["not"] * self.is_denied + [f"no. {self.rank}"] * (self.rank > 1) + [self.meaning]
-        return " ".join(words) + (" " + " and ".join(map(str, self.landmarks)) if self.landmarks else "")
-
-
-@dataclass
-class Reading:
-    target: Noun
-    facing: Noun | None = None
-    standing_at: Noun | None = None
-    unread: list[str] = field(default_factory=list)
-    """Words that stand where a landmark should."""
-
-
-def read(pieces: list[Piece], is_present: Callable[[str], int]) -> Reading | None:
-    """`is_present` says how many of a thing the graph has. None if the sentence names nothing."""
-    pieces, modifiers = _compounds(_with_any_room(pieces))
-    nouns = [number for number, piece in enumerate(pieces) if piece.part in NOUNS]
-    if not nouns:
-        return None
-    head = max(nouns, key=lambda number: _as_target(number, nouns, pieces, is_present))
-    cue = _cue(head, pieces)
-    if cue and cue.part == "relation" and cue.meaning != "of":  # it is a landmark, so the target has an unknown name
-        first = next(number for number, piece in enumerate(pieces) if piece.part == "relation")
-        words = [
-            n for n in range(first) if pieces[n].part == "word" and pieces[n].meaning not in FILLER - VAGUE | MOVING
-        ]
-        if words and (pieces[head].part == "thing" or len(words) == 1 or pieces[words[-1]].meaning in VAGUE):
-            head, name = words[-1], pieces[words[-1]].meaning
-            pieces[head] = Piece("thing", ANYTHING if name in VAGUE else name)
-    return _Parser(pieces, modifiers, head).parse()
-
-
-def places_named(pieces: Sequence[Piece]) -> list[Condition]:
-    """The rooms and floors of a sentence, as conditions."""
-    rooms = [Condition("in", [Noun(piece.meaning, is_room=True)]) for piece in pieces if piece.part == "room"]
-    return rooms[-1:] + [
-        Condition(piece.meaning) for piece in pieces if piece.part == "quality" and piece.meaning in FLOORS
-    ]
-
-
-def _with_any_room(pieces: list[Piece]) -> list[Piece]:
-    """In "the room with the cot" and "the largest room", a room is the target. Elsewhere it is the place of one."""
-    if Piece("building", "room") not in pieces or pieces.count(Piece("stop", ".")) > 2:
-        return pieces
-    number = pieces.index(Piece("building", "room"))
-    cue, is_first = _cue(number, pieces), not any(piece.part in NOUNS for piece in pieces[:number])
-    is_described = pieces[number + 1].part == "relation" or any(piece.part == "quality" for piece in pieces[:number])
-    if is_first and is_described and (not cue or cue.part == "command"):
-        return [*pieces[:number], Piece("room", "room"), *pieces[number + 1 :]]
-    return pieces
-
-
-def _compounds(pieces: list[Piece]) -> tuple[list[Piece], dict[int, Piece]]:
-    """Of "kitchen table" and "computer monitor", the last word is the noun. Gives the others by its number."""
-    kept: list[Piece] = []
-    modifiers = {}
-    for piece in pieces:
-        if kept and piece.part in NOUNS and kept[-1].part in NOUNS and not kept[-1].is_plural:
-            modifiers[len(kept) - 1], kept[-1] = kept[-1], piece
-        elif piece.part != "other words":
-            kept.append(piece)
-    return kept, modifiers
-
-
-def _cue(number: int, pieces: list[Piece]) -> Piece | None:
-    """The relation, view or command that leads up to a noun, past any words that describe it."""
-    if number > 1 and pieces[number - 1].part == "and" and pieces[number - 2].part in NOUNS:
-        return _cue(number - 2, pieces)
-    for piece in pieces[max(number - 6, 0) : number][::-1]:
-        if piece.meaning in ("nearest", "farthest") and not any(own.part in NOUNS for own in pieces[:number]):
-            return None  # "the nearest chair to the door"
-        if piece.part in ("relation", "view", "command"):
-            return piece
-        if piece.part in (*NOUNS, "stop", "it", "building") or piece.meaning in ("is", "are", "one"):
-            return None
-    return None
-
-
-def _as_target(number: int, nouns: list[int], pieces: list[Piece], is_present: Callable[[str], int]) -> float:
-    """The target comes early, after a command or after nothing, and is named again. It may be one of a plural."""
-    piece, cue = pieces[number], _cue(number, pieces)
-    merit = {None: 3.0, "command": 3.6, "view": 0.5 + piece.is_plural}.get(cue and cue.part, 0.0)
-    if cue and cue.meaning == "of":
-        merit = 1.5 + piece.is_plural
-    if number and pieces[number - 1].part == "and" and number != nouns[0]:
-        merit -= 2
-    if any(own.part == "not" for own in pieces[max(number - 2, 0) : number]):
-        merit -= 3
-    repeats = sum(pieces[other].meaning == piece.meaning for other in nouns) - 1
-    count = is_present(piece.meaning) if piece.part == "thing" else 0
-    return (
-        merit
-        - (0.1 if cue and cue.part == "command" else 0.6) * min(nouns.index(number), 3)
-        + 0.5 * min(repeats, 1)
-        + 0.7 * (count > 1)
-        + 0.2 * (count > 0)
-    )
-
-
-class _Parser:
+class Parser:
     """It reads from left to right. A relation is about the last landmark if it follows that at once."""
 
     def __init__(self, pieces: list[Piece], modifiers: dict[int, Piece], head: int) -> None:
@@ -175,7 +45,7 @@ class _Parser:
             if piece.part in NOUNS:
                 self._on_noun(number)
             elif piece.part == "relation":
-                self._on_relation(piece.meaning)
+                self._on_relation("of" if piece.meaning == "for" else piece.meaning)
             elif piece.part == "quality":
                 self._on_quality(piece.meaning)
             elif piece.part == "building":
@@ -189,10 +59,10 @@ class _Parser:
                 self.rank = int(piece.meaning)
             elif piece.part == "not":
                 self._close()
-                self.is_denied = True
+                self.subject, self.is_denied = self.target if self.last and self.last.is_denied else self.subject, True
             elif piece.part in ("stop", "command", "and"):
                 self._on_stop(piece)
-            elif piece.part == "word" and self.open and piece.meaning not in FILLER | VAGUE | MOVING:
+            elif piece.part == "word" and self.open and piece.meaning not in NOT_NAMES | VAGUE:
                 self.word = piece.meaning
             self.is_other |= piece.part == "other"
         return self.reading
@@ -202,6 +72,8 @@ class _Parser:
         noun = Noun(piece.meaning, piece.part == "room", piece.is_plural)
         if modifier and modifier.part == "room" and not noun.is_room:
             noun.conditions.append(Condition("in", [Noun(modifier.meaning, is_room=True)]))
+        elif modifier and not noun.is_room:  # "the sofa cushion", but also "the computer monitor"
+            noun.conditions.append(Condition("near", [Noun(modifier.meaning)], weight=BY_ITS_MODIFIER))
         return noun
 
     def _condition(self, meaning: str) -> Condition:
@@ -244,6 +116,8 @@ class _Parser:
             self.last.landmarks.append(noun)
         elif self.was_and and self.last:
             self._attach(Condition(self.last.meaning, is_denied=self.last.is_denied), noun)
+        elif self.is_denied:  # "not the sofa, the armchair"
+            self.subject, self.is_denied = noun, False
         else:  # "there is a lamp on it"
             self.subject = self.target
             self._attach(self._condition("with"), noun)
@@ -272,7 +146,15 @@ class _Parser:
         self.subject, self.last, self.depth = noun, condition, self.depth + 1
 
     def _on_building(self, part: str) -> None:
-        if part == "room" and self.open and self.open.meaning == "in":
+        if (
+            part == "room"
+            and self.open
+            and self.open.meaning == "in"
+            and not (self.word and self.word not in PLAIN_ROOM)
+        ):
+            self.open = None
+        elif self.open and part == "room" and self.word:  # "in Bob's room"
+            self._attach(self.open, Noun(f"{self.word} room", is_room=True))
             self.open = None
         elif self.open:
             meaning = (
@@ -307,6 +189,8 @@ class _Parser:
             self.subject, self.depth = self.target, 0
         self.was_and, self.view = piece.part == "and", self.view if piece.part == "and" else None
         self.is_denied &= piece.part != "stop"
+        if piece.meaning == "go":  # unless it is the target, the place to go to is a landmark
+            self.open = self._condition("near")
 
     def _close(self) -> None:
         """What still waits for a noun is about the subject."""
