@@ -108,7 +108,7 @@ def graphs(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:
         "`find`, the first in a graph": lambda graph: graph.replace().find("shampoo"),
         "`route`": _across,
         "`route`, the first in a graph": lambda graph: _across(graph.replace()),
-        "`load`": lambda graph: load(folder / f"{len(graph.objects)}.json"),
+        "`load`": lambda graph: load(folder / f"{len(graph.objects) + len(graph.structure) + len(graph.skipped)}.json"),
         **{f"`export` {name}": partial(export.dumps, to=name) for name in get_args(export.ExportFormat)},
         "`to_text` with a budget": lambda graph: graph.to_text(1000, "where is the shampoo?"),
         "`plot`": lambda graph: as_picture(draw_plan(graph), "png"),
