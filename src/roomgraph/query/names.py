@@ -4,6 +4,7 @@ import re
 from collections import ChainMap, defaultdict
 from typing import Any
 
+import numpy as np
 from msgspec import structs
 
 from roomgraph.core.classes import room_types
@@ -85,6 +86,10 @@ class NameFinder:
     def named(self, name: str, top: int) -> list[Place]:
         return self._answer("", name, top, may_be_a_task=False)
 
+    def chances(self, name: str) -> np.ndarray:
+        """For each of the graph's objects, that the thing is on, in or by it."""
+        return self._guesser.chances(name)[0][self._guessers_rows]
+
     def in_room(self, room: Room, score: float, reason: str) -> list[Place]:
         """The room's main piece of furniture, if it has any object."""
         main = max(self.graph.objects_in(room), key=_importance, default=None)
@@ -147,7 +152,7 @@ class NameFinder:
         taken = {place.object for place in seen}
         most = min((place.score for place in seen), default=1)
         places = []
-        for holder, chance, room_chance in self.guesser.guesses(name, top + len(seen)):
+        for holder, chance, room_chance in self._guesser.guesses(name, top + len(seen)):
             reason = f"look on, in or by the {holder.label}"
             if len(self.graph.rooms) > 1:
                 reason = f"{room_chance:.0%} that it is in this {self.graph.room_of(holder).type}; {reason}"
@@ -198,7 +203,12 @@ class NameFinder:
         return place_at(o, self.graph, score, seen, reason)
 
     @lazy
-    def guesser(self) -> Guesser:
+    def _guessers_rows(self) -> np.ndarray:
+        row = {o.id: number for number, o in enumerate(self._guesser.objects)}
+        return np.array([row[o.id] for o in self.graph.objects])
+
+    @lazy
+    def _guesser(self) -> Guesser:
         return Guesser(self.graph, self.model.search, self.shown_names)
 
     @lazy

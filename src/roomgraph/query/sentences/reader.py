@@ -10,6 +10,7 @@ from roomgraph.core.graph import GraphData
 from roomgraph.core.lazy import lazy
 from roomgraph.core.nodes import Object, Room
 from roomgraph.core.scene import Vec3
+from roomgraph.query.places import Place, place_at
 from roomgraph.query.sentences import targets
 from roomgraph.query.sentences.pieces import Cutter, Piece, kin_of
 from roomgraph.query.sentences.readings import ANYTHING, Noun, Reading
@@ -27,6 +28,8 @@ KIN = 0.45
 OTHER_LABEL = 0.88
 """What is left of a fit when other objects have the very words of the sentence as their label."""
 NAME_WEIGHT = 5
+LEAST_CHANCE = 0.002
+"""Beside the best candidate's, a smaller chance is no answer."""
 
 
 class Names(NamedTuple):
@@ -87,8 +90,23 @@ class Reader:
             merit += 2 * np.isin(self.world.room[found], [self._room_row[room.id] for room in rooms]) - 2
         return Candidates(found, merit)
 
-    def row_of(self, o: Object) -> int:
-        return self._object_row[o.id]
+    def kinds(self, name: str) -> set[int]:
+        """The rows of the objects that are surely such things."""
+        rows, fits = self.fits(name)
+        return set(rows[fits >= SURE].tolist())
+
+    def unseen_places(self, found: Candidates, doubt: float, look: str, reason: str, top: int) -> list[Place]:
+        """Places to look at, best first. `look` starts each one's reason, with its label in place of "{}"."""
+        chances = found.chances()
+        best = [
+            n for n in np.argsort(-chances, kind="stable")[:top].tolist() if chances[n] >= LEAST_CHANCE * chances.max()
+        ]
+        holders = [self.graph.objects[found.rows[number]] for number in best]
+        reasons = ("; ".join(filter(None, [look.replace("{}", o.label), reason])) for o in holders)
+        return [
+            place_at(o, self.graph, chances[number] * doubt, False, own)
+            for o, number, own in zip(holders, best, reasons, strict=True)
+        ]
 
     def _fits(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """The rows of the objects that the name may mean, and how well it fits each."""

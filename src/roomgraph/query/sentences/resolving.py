@@ -14,6 +14,8 @@ from roomgraph.query.sentences.world import World
 MOST_LANDMARKS, MOST_TARGETS = 40, 400
 """Only this many of the likeliest are compared, so that the work doesn't grow with the square of a large building."""
 FALSE, NOT_ON, UNLIKELY = -5.0, -3.5, -3.0
+DOUBT = 0.5
+"""What is left of a score when something is missing or unmet."""
 ALSO_THE_SUBJECT = 0.5
 """In "the chair by the table near the door", how far the chair is near the door too."""
 NEAR_WHAT_IS_FACED = 0.25
@@ -69,6 +71,10 @@ class Resolver:
         if reading.facing and faced is not None:
             conditions.append(Condition("near", [reading.facing], weight=NEAR_WHAT_IS_FACED))
         return self._narrowed(among, conditions)
+
+    def remarks(self) -> str:
+        missing, unmet = (f"there is no {name}" for name in self.missing), (f"none is {own}" for own in self.unmet)
+        return "; ".join(dict.fromkeys([*missing, *unmet]))
 
     def _one(self, noun: Noun | None) -> int | None:
         found = self.landmarks(noun) if noun else None
