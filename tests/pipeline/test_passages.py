@@ -86,3 +86,10 @@ def test_a_building_is_one_piece_and_its_passages_are_its_connections(seed):
     graph = build({"objects": [o for room in unseen_flat(seed) for o in room.scene.to_dict()["objects"]]})
     assert len(pieces(graph)) == 1
     assert {frozenset(p.rooms) for p in graph.passages} == {frozenset([r.id, c]) for r in graph for c in r.connections}
+
+
+def test_two_homes_are_not_joined_by_way_of_their_upper_floors():
+    doors = [thing(f"d{x}", "door", [x, 0, 1], [0.9, 0.1, 2]) for x in (2.7, 5)]
+    stairs = [thing(f"s{x}", "stairs", [x, 3.4, 1.5], [2.5, 1, 3]) for x in (1.7, 5.3)]
+    graph = build(two_storeys(*doors, *stairs, *(wall(f"w{z}", (3.5, 0), (3.5, 4), z) for z in (0, 3))))
+    assert ([way.kind for way in graph.passages], len(pieces(graph))) == (["stairs", "stairs"], 2)

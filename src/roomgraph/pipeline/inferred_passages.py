@@ -60,7 +60,7 @@ def infer_passages(
         _candidates(rooms, hints, meanings, config), key=lambda c: (round(c.cost, 3), c[1:3])
     ):
         ways_out = sum(pieces[end] in with_a_way_out for end in (a, b))
-        are_two_homes = ways_out == 2 and _has_two_cells(a, b, rooms) and rooms.floor[a] == rooms.floor[b]
+        are_two_homes = ways_out == 2 and _has_two_cells(a, b, rooms)
         if not are_two_homes and pieces.merge(a, b):
             confidence = round(config.surest / (1 + max(float(cost), 0) / config.halving_cost), 2)
             links.append(door._replace(a=a, b=b, confidence=confidence) if door else _between(a, b, rooms, confidence))
