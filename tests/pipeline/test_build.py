@@ -12,7 +12,6 @@ from roomgraph import RoomgraphError, build
 from roomgraph.pipeline.config import Config
 from roomgraph.pipeline.floors import split_floors
 from roomgraph.pipeline.holders import find_holders
-from roomgraph.pipeline.identity import region_ids
 from roomgraph.pipeline.regions import find_regions
 from roomgraph.pipeline.rooms import find_rooms
 from roomgraph.pipeline.selection import select_objects
@@ -148,10 +147,10 @@ def test_the_stages_after_rooms_can_run_on_one_room_alone(flat):
     objects, _ = select_objects(roomgraph.read(FLAT), model.vocabulary)
     spaces, _ = find_rooms(split_floors(objects, config.storeys), (), 1.0, model, config)
     room, members = flat.rooms[2], spaces[2].objects
-    types, groups = find_regions(spaces[2], model, config.regions)
+    types, groups, _ = find_regions(spaces[2], model, config.regions)
     assert types[0] == (room.type, pytest.approx(room.confidence, abs=0.05))  # its neighbours have a say too
-    assert {id: {members.items[row].id for row in group.rows} for id, group in region_ids(room.id, groups).items()} == {
-        region.id: {o.id for o in flat.children(region)} for region in flat.children(room)
+    assert {frozenset(members.items[row].id for row in group.rows) for group in groups} == {
+        frozenset(o.id for o in flat.children(region)) for region in flat.children(room)
     }
     assert find_holders(members, config.holders) == {o.id: o.holder for o in flat.objects_in(room) if o.holder}
 

@@ -17,6 +17,7 @@ from roomgraph.core.nodes import Object, Room
 from roomgraph.core.occupancy import Occupancy
 from roomgraph.core.outputs import GRAPH, Output
 from roomgraph.core.scene import Id, SceneData, Vec3
+from roomgraph.editing.rebuild import rebuild
 from roomgraph.models.model import Model, SetName, load_model, recorded_model
 from roomgraph.navigation.answers import RADIUS, Approach, Route
 from roomgraph.pipeline.build import build_graph
@@ -53,6 +54,8 @@ class SceneGraph(GraphData, frozen=True, kw_only=True, dict=True):
         skipped: the scene's other objects, each a `Skipped`.
         unknown_labels: labels that the model could make nothing of.
         notes: what the reader left out or converted.
+        edits: a person's corrections, each an `Edit`, in order.
+        issued: the highest number that a room's id has ever had, and a region's. Later graphs go on from these.
     """
 
     def find(
@@ -210,6 +213,7 @@ def build(
     up: Axis | Vec3 | None = None,
     units: Unit | float | None = None,
     occupancy: Occupancy | StrPath | None = None,
+    previous: SceneGraph | StrPath | None = None,
 ) -> SceneGraph:
     """Find a scene's rooms, their types and their regions. Any thread may call this.
 
@@ -221,18 +225,28 @@ def build(
         up: the up axis of the scene's source, as for `read`, which is the better place for a file's.
         units: the same, for its unit.
         occupancy: a nav2 map's YAML file, or a graph's `occupancy`, in the graph's frame, for walls and free space.
+        previous: an earlier graph of the place, or its file. Rooms and regions that go on keep their ids, and its
+            corrections are applied again. The objects' ids and the frame may differ.
 
     Raises:
         RoomgraphError: if the mapping is not a scene, the scene has no named object or is clearly not in metres with
-            z up, or the model or the map can't be opened.
+            z up, or the model, the map or the earlier graph can't be opened.
     """
     options = read_options(up=up, units=units)
     data = in_frame(scene, options) if isinstance(scene, SceneData) else scene_from_mapping(scene, options)
     model = load_model(model)
     if occupancy is not None and not isinstance(occupancy, Occupancy):
         occupancy = read_map(Path(occupancy))
-    graph = build_graph(data, model, Config(single_room, min_score), occupancy)
-    return SceneGraph(**structs.asdict(graph))._using(model)
+    config = Config(single_room, min_score)
+    if previous is None:
+        return public_graph(build_graph(data, model, config, occupancy), model)
+    previous = previous if isinstance(previous, GraphData) else load(previous)
+    graph = rebuild(data, model, config, occupancy, previous)
+    return public_graph(graph, model)._having_seen(previous.corrections_seen)
+
+
+def public_graph(data: GraphData, model: Model | None) -> SceneGraph:
+    return SceneGraph(**structs.asdict(data))._using(model)
 
 
 def load(path: StrPath, *, model: Model | SetName | StrPath | None = None) -> SceneGraph:

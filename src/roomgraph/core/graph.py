@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from roomgraph.core import files
+from roomgraph.core.edits import Edit, keyed
 from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.lazy import lazy
 from roomgraph.core.nodes import ModelRecord, Node, Object, Passage, Region, Room, Structure
@@ -15,9 +16,6 @@ from roomgraph.core.occupancy import Occupancy
 from roomgraph.core.scene import IDENTITY, Id, Skipped, Transform, check_box, check_finite, check_unique
 
 FORMAT, VERSION = "roomgraph", 2
-
-Correction = tuple[object, ...]
-"""What a person said of one node: its layer, its id, and the facts."""
 
 
 def _from_version_1(data: files.Document) -> files.Document:
@@ -42,6 +40,8 @@ class GraphData(Struct, frozen=True, kw_only=True, dict=True):
     skipped: tuple[Skipped, ...] = ()
     unknown_labels: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    issued: tuple[int, int] = (0, 0)
 
     def __iter__(self) -> Iterator[Room]:
         return iter(self.rooms)
@@ -103,8 +103,8 @@ class GraphData(Struct, frozen=True, kw_only=True, dict=True):
 
     @property
     def corrected(self) -> bool:
-        """Whether a person has corrected any node."""
-        return any(node.corrected for node in self._nodes.values())
+        """Whether a person has corrected it."""
+        return bool(self.corrections)
 
     def to_json(self) -> bytes:
         """The graph as one line of JSON."""
@@ -156,17 +156,41 @@ class GraphData(Struct, frozen=True, kw_only=True, dict=True):
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields replaced, as in `graph.replace(id="home")`."""
-        copy = type(self)(**structs.asdict(self) | changes)
-        copy.__dict__["_earlier_corrections"] = self.corrections_seen
-        return copy
+        return type(self)(**structs.asdict(self) | changes)._having_seen(self.corrections_seen)
+
+    def _having_seen(self, corrections: frozenset[str]) -> Self:
+        """The graph itself, which may now be saved over one that has these."""
+        self.__dict__["_earlier_corrections"] = corrections
+        return self
 
     @lazy
-    def corrections_seen(self) -> frozenset[Correction]:
-        """Its own, and those of the graphs that it was made from, which saving it may therefore drop."""
-        own: list[Correction] = [("room", r.id, r.type, r.name) for r in self.rooms if r.corrected]
-        own += [("region", r.id, r.room, r.affordance) for r in self.regions if r.corrected]
-        own += [("object", o.id, o.region) for o in self.objects if o.corrected]
-        return frozenset(own) | self.__dict__.get("_earlier_corrections", frozenset())
+    def corrections(self) -> tuple[Edit, ...]:
+        """Its edits. A graph of version 1 has none, and only marks what was corrected, so they are made from that."""
+        if self.edits:
+            return self.edits
+        edits = []
+        for region in self.regions:
+            members = tuple(o.id for o in self.children(region))
+            moved = tuple(o.id for o in self.children(region) if o.corrected)
+            if moved == members and moved:
+                others = tuple(o.id for o in self.objects_in(self.parent(region)) if o.region != region.id)
+                text, room_id = region.affordance, region.room
+                edits.append(Edit(kind="move", objects=moved, text=text, region=region.id, room=room_id, beside=others))
+            elif moved:
+                stayed = tuple(o.id for o in self.children(region) if not o.corrected)
+                edits.append(Edit(kind="move", objects=moved, region=region.id, beside=stayed))
+            if region.corrected:
+                edits.append(Edit(kind="affordance", text=region.affordance, region=region.id, beside=members))
+        for room in self.rooms:
+            if room.corrected:
+                members = tuple(o.id for o in self.objects_in(room))
+                edits.append(Edit(kind="room type", text=room.type, room=room.id, beside=members, position=room.center))
+        return tuple(map(keyed, edits))
+
+    @lazy
+    def corrections_seen(self) -> frozenset[str]:
+        """The keys of its own, and of those of the graphs that it was made from, which saving it may therefore drop."""
+        return frozenset(edit.key for edit in self.corrections) | self.__dict__.get("_earlier_corrections", frozenset())
 
     def __repr__(self) -> str:
         counts = f"{len(self.rooms)} rooms, {len(self.regions)} regions, {len(self.objects)} objects"

@@ -3,6 +3,7 @@
 from roomgraph.core.errors import RoomgraphError
 
 TEXT_BYTES = 512 * 2**20  # a JSON document, a table, or one line of JSONL
+STATE_BYTES = 2 * 2**30  # a mapper's
 CLOUD_BYTES = 8 * 2**30  # a point cloud, on disk or unpacked
 POINTS = 200_000_000
 SCENE_OBJECTS = 1_000_000

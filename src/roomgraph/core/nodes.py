@@ -39,7 +39,7 @@ class Room(Struct, frozen=True):
         outline: its corners on the floor plan, in metres.
         connections: the ids of the rooms that it leads to.
         corrected: whether a person set its type.
-        name: what the source calls it.
+        name: what the source or a person calls it.
         bounded: whether walls, a map or the source give its outline. If not, that is the hull of its objects.
     """
 
@@ -60,7 +60,7 @@ class Region(Struct, frozen=True):
     """Objects of one room that serve one purpose together.
 
     Attributes:
-        id: its room's id and a number, as in "room_1/2".
+        id: the id of the room in which it was first found, and a number, as in "room_1/2".
         room: its room's id.
         affordance: what it is for, such as "for sleeping".
         confidence: the chance that the affordance is right, from 0 to 1.
@@ -90,7 +90,9 @@ class Object(Box, frozen=True, omit_defaults=True, kw_only=True):
         holder: the id of the object that it is on or in, or None.
         affordances: what it is for, such as "sitting on".
         common_rooms: the types of room where such things are found, likeliest first.
-        corrected: whether a person moved it to this region.
+        corrected: whether a person moved it to this region, or relabelled it.
+        first_seen: the time of its first sighting, if it comes from frames.
+        last_seen: that of its latest.
     """
 
     thing: str | None = None
@@ -99,6 +101,8 @@ class Object(Box, frozen=True, omit_defaults=True, kw_only=True):
     affordances: tuple[str, ...]
     common_rooms: tuple[str, ...]
     corrected: bool = False
+    first_seen: float | None = None
+    last_seen: float | None = None
 
 
 class Structure(Box, frozen=True, omit_defaults=True):

@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple
 
 from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError, blaming
-from roomgraph.core.graph import Correction, GraphData
+from roomgraph.core.graph import GraphData
 
 STANDARD_INPUT = Path("-")
 
@@ -30,7 +30,7 @@ class Kind(NamedTuple):
 
 GRAPH = Kind("a graph", rb'.{0,3}\s*\{.*?"format"\s*:\s*"roomgraph"')
 _SAVED_GRAPH = rb'.{0,3}\s*\{\s*"format"\s*:\s*"roomgraph"'
-_CORRECTED = rb'"corrected"\s*:\s*true'
+_CORRECTED = rb'"corrected"\s*:\s*true|"edits"\s*:\s*\[\s*\{'
 
 
 def matches(path: Path, pattern: bytes, anywhere: bool = False) -> bool:
@@ -52,7 +52,7 @@ class Output(NamedTuple):
     inputs: Iterable[Path | None] = ()
     """What was read to make it, which not even `force` replaces. A folder stands for the files in it."""
     force: bool = False
-    seen: frozenset[Correction] = frozenset()
+    seen: frozenset[str] = frozenset()
     """The corrections that the writer has seen, and so may drop."""
 
     def check(self) -> None:

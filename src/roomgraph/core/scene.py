@@ -17,6 +17,10 @@ Vec3 = tuple[float, float, float]
 Segment = tuple[float, float, float, float]
 Row = tuple[float, float, float, float]
 Transform = tuple[Row, Row, Row, Row]
+Time = Annotated[float, Meta(gt=-1e30, lt=1e30)]
+
+GONE = "no longer there"
+"""The `reason` of a skipped object."""
 
 IDENTITY: Transform = ((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))
 
@@ -83,11 +87,15 @@ class SceneObject(Box, frozen=True, omit_defaults=True):
         floor: the number or the name of its storey.
         read_as: what it is, where the source knows better than the label says. "wall", "floor" and "ceiling" make it
             structure.
+        first_seen: the time of its first sighting, in seconds.
+        last_seen: that of its latest.
     """
 
     room: Id | None = None
     floor: Id | None = None
     read_as: Annotated[str, Meta(max_length=limits.LABEL_CHARACTERS)] | None = None
+    first_seen: Time | None = None
+    last_seen: Time | None = None
 
     def __post_init__(self) -> None:
         check_box(self)
@@ -129,6 +137,7 @@ class Skipped(Struct, frozen=True, omit_defaults=True, kw_only=True):
         center: the object's, in metres.
         size: an unlabelled object's, since it is still in a robot's way.
         yaw: the same.
+        last_seen: the time of its last sighting, if it is no longer there.
     """
 
     id: Id
@@ -137,6 +146,7 @@ class Skipped(Struct, frozen=True, omit_defaults=True, kw_only=True):
     center: Vec3 | None = None
     size: Vec3 | None = None
     yaw: float | None = None
+    last_seen: Time | None = None
 
     def __post_init__(self) -> None:
         check_finite(self.id, "center", self.center)

@@ -1,1 +1,1 @@
-"""Correcting a graph."""
+"""Corrections: applying them, and carrying them over to a new graph."""

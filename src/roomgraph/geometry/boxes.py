@@ -9,6 +9,8 @@ from roomgraph.core.scene import Box, Vec3
 
 LEAST_SIDE = 0.2
 """Of a footprint, so that even one bare centre has an outline."""
+SIZE_FACTOR, SIZE_SLACK = 1.5, 0.15
+"""Two boxes can be one thing if their longest sides are within this factor, once the metres are added to both."""
 
 _NO_SIZE = (0.0, 0.0, 0.0)
 _UNIT_SQUARE = np.array([[-1, 1, 1, -1], [-1j, -1j, 1j, 1j]]) / 2  # as x + iy, so that a turn is one product
@@ -67,6 +69,12 @@ def turn(xy: np.ndarray, angle: float) -> np.ndarray:
 def aligned_extent(size: np.ndarray, yaw: np.ndarray) -> np.ndarray:
     """(n, 2): the extent along x and y of boxes that are turned by `yaw`."""
     return size[:, :2] * np.abs(np.cos(yaw))[:, None] + size[:, 1::-1] * np.abs(np.sin(yaw))[:, None]
+
+
+def are_alike(length: np.ndarray | float, other: np.ndarray | float) -> np.ndarray:
+    """Whether boxes with these longest sides can be one thing. A length of 0 is not known."""
+    ratio = (length + SIZE_SLACK) / (other + SIZE_SLACK)
+    return (np.abs(np.log(ratio)) < np.log(SIZE_FACTOR)) | (length == 0) | (other == 0)
 
 
 def centroid_of(members: Sequence[Box]) -> Vec3:

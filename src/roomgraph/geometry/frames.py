@@ -50,6 +50,11 @@ def turned(o: SceneObject, turn: np.ndarray) -> SceneObject:
     return structs.replace(o, center=vec3(turn @ o.center), size=size, centroid=centroid)
 
 
+def shifted(points: ArrayLike, frame: np.ndarray) -> np.ndarray:
+    """Points (..., 3) taken through a transform (4, 4)."""
+    return np.asarray(points, float) @ frame[:3, :3].T + frame[:3, 3]
+
+
 def vec3(values: ArrayLike) -> Vec3:
     """To a micrometre, so that a change of units leaves no long tails."""
     x, y, z = np.asarray(values, float).tolist()

@@ -79,8 +79,12 @@ class Model:
         """What a graph says of the model that made it."""
         checksum = f"{zlib.crc32((self.folder / NETWORK).read_bytes()):08x}"
         lender = self.card.borrows_from if self.borrowed else None
-        find_needs_it = self.folder.parent != SETS.resolve() and not {"search", "word vectors"} <= set(self.borrowed)
+        find_needs_it = not self.is_bundled and not {"search", "word vectors"} <= set(self.borrowed)
         return ModelRecord(self.name, checksum, self.borrowed, lender, str(self.folder) if find_needs_it else None)
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.folder.parent == SETS.resolve()
 
     @property
     def _lender(self) -> "Model":

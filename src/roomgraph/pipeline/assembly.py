@@ -9,10 +9,11 @@ from roomgraph.core.scene import Id, SceneData, Skipped
 from roomgraph.geometry.boxes import centroid_of
 from roomgraph.geometry.outlines import center_and_corners
 from roomgraph.models.model import Model
-from roomgraph.pipeline.identity import region_ids
+from roomgraph.pipeline.identity import Identity
 from roomgraph.pipeline.regions import Interpretation
 from roomgraph.pipeline.selection import Objects
 from roomgraph.pipeline.spaces import Floor, Link, Space, stated_pairs
+from roomgraph.vocabulary.vocabulary import Reading
 
 LEAST_ALTERNATIVE = 0.1
 MOST_ALTERNATIVES = 3
@@ -26,20 +27,20 @@ def assemble(
     skipped: Sequence[Skipped],
     floors: Sequence[Floor],
     spaces: Sequence[Space],
-    ids: Sequence[Id],
+    identity: Identity,
     links: Sequence[Link],
     interpretations: Sequence[Interpretation],
     holders: Iterable[Mapping[Id, Id]],
     occupancy: Occupancy | None,
 ) -> GraphData:
-    """`ids`, `interpretations` and `holders` have an entry for each of the `spaces`."""
-    rooms, regions = [], []
+    """`interpretations` and `holders` have an entry for each of the `spaces`."""
+    ids, rooms, regions = identity.rooms, [], []
     parent_of: dict[Id, Id] = {}  # an object's region, or a wall's room
     connections = _connections(spaces, ids, links)
-    for space, id, (types, groups), connected in zip(spaces, ids, interpretations, connections, strict=True):
-        rooms.append(_room(space, id, types, connected))
+    for number, (space, id) in enumerate(zip(spaces, ids, strict=True)):
+        rooms.append(_room(space, id, interpretations[number].types, connections[number]))
         parent_of.update({o.id: id for o in space.objects.items})
-        for region_id, group in region_ids(id, groups).items():
+        for region_id, group in identity.regions[number].items():
             members = [space.objects.items[row] for row in group.rows]
             regions.append(Region(region_id, id, group.affordance, _rounded(group.confidence), centroid_of(members)))
             for o in members:
@@ -67,6 +68,7 @@ def assemble(
         skipped=tuple(skipped),
         unknown_labels=tuple(unknown),
         notes=(*scene.notes, *remarks),
+        issued=identity.issued,
     )
 
 
@@ -104,18 +106,26 @@ def _leaves(
         if reading.kind != "object":
             structure.append(Structure(*box, parent_of.get(o.id), reading.kind, floor_of.get(o.id)))
             continue
-        thing = reading.thing or reading.guess
+        thing, affordances, common_rooms = meaning_of(reading, model)
         leaves.append(
             Object(
                 *box,
-                thing=reading.thing.names[0] if reading.thing else None,
+                thing=thing,
                 region=str(parent_of[o.id]),
                 holder=holder_of.get(o.id),
-                affordances=thing.affordances if thing else (),
-                common_rooms=model.common_rooms(reading.name),
+                affordances=affordances,
+                common_rooms=common_rooms,
+                first_seen=o.first_seen,
+                last_seen=o.last_seen,
             )
         )
     return leaves, structure
+
+
+def meaning_of(reading: Reading, model: Model) -> tuple[str | None, tuple[str, ...], tuple[str, ...]]:
+    """An object's `thing`, `affordances` and `common_rooms`."""
+    sure, likely = reading.thing, reading.thing or reading.guess
+    return sure.names[0] if sure else None, likely.affordances if likely else (), model.common_rooms(reading.name)
 
 
 def _unknown_labels(

@@ -11,6 +11,7 @@ from roomgraph.geometry.tiles import groups, nearest, tiles
 from roomgraph.models.model import Model
 from roomgraph.models.room_finder import RoomFinder, neighbours
 from roomgraph.pipeline.config import RoomConfig
+from roomgraph.pipeline.history import as_before, earlier_rooms
 from roomgraph.pipeline.layout import OPEN, Layout
 from roomgraph.pipeline.overview import overview_of
 from roomgraph.pipeline.selection import Objects
@@ -49,6 +50,8 @@ def cluster_rooms(evidence: Evidence, model: Model, config: RoomConfig) -> np.nd
     links = _same_room_links(furniture.boxes, is_loose, model.room_finder, config)
     if not may_be_several:  # then it takes a wall to part them
         links.total[:] = (1 + links.total) / 2
+    if furniture.before:
+        links.total[:] = as_before(links.total, links.a, links.b, earlier_rooms(furniture.before), config.inertia)
     by_objects = links.total.copy()
     is_cut = _weigh_walls(links, evidence, config)
     is_within = cell[links.a] == cell[links.b]

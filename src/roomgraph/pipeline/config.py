@@ -81,6 +81,8 @@ class RoomConfig(NamedTuple):
     several, the source has listed its rooms, and they reach twice as far."""
     at_home: float = 1.5
     """A centre counts as this much nearer to things that belong in its type of room."""
+    inertia: float = 0.2
+    """How far the chance that two objects share a room is drawn to what an earlier graph said."""
 
 
 class PassageConfig(NamedTuple):
@@ -131,6 +133,10 @@ class RegionConfig(NamedTuple):
     """once this is added to its chance, so that a name can speak for a room that shows nothing."""
     unknown_region_belief: float = 0.45
     """How far a region is believed in which no label is understood."""
+    inertia: float = 0.3
+    """How far the chance that two objects share a region is drawn to what an earlier graph said."""
+    lead_to_change: float = 0.25
+    """A room keeps its earlier type, and a region its affordance, until another's chance is this much higher."""
 
 
 class HolderConfig(NamedTuple):

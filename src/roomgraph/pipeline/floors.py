@@ -35,7 +35,7 @@ def split_floors(objects: Objects, config: StoreyConfig) -> list[Floor]:
     if not any(name is not None for name in names):
         return [Floor(objects)]
     center = objects.boxes.center
-    numbers = _floor_numbers(names, center[:, 2])
+    numbers = floor_numbers(names, center[:, 2])
     number = np.array([0 if name is None else numbers[name] for name in names])
     is_stated = np.array([name is not None for name in names])
     feet = footing(objects)
@@ -60,7 +60,7 @@ def split_floors(objects: Objects, config: StoreyConfig) -> list[Floor]:
     return floors
 
 
-def _floor_numbers(names: Sequence[Id | None], heights: np.ndarray) -> dict[Id, int]:
+def floor_numbers(names: Sequence[Id | None], heights: np.ndarray) -> dict[Id, int]:
     """Numbers stay as they are. Names such as "ground" and "attic" are numbered from 0, by their objects' heights."""
     heights_of: dict[Id, list[float]] = {}
     for name, height in zip(names, heights.tolist(), strict=True):

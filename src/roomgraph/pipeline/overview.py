@@ -25,6 +25,10 @@ class Overview(NamedTuple):
         return self.prediction if self.prediction and len(self.prediction.affordance) == len(space.objects) else None
 
 
+SEVERAL_ROOMS = Overview(1, 0)
+"""For a scene that needs no look: a part of a building that is already known."""
+
+
 def overview_of(boxes: Boxes, network: RoomNetwork) -> Overview:
     """A scene that is too large for one look is judged by pieces from close up, and by a sample from afar."""
     if len(boxes) <= TRAINED_OBJECTS:

@@ -13,6 +13,7 @@ from roomgraph.geometry.tiles import tiles
 from roomgraph.models.model import Model
 from roomgraph.models.room_network import MOST_OBJECTS, Prediction, RoomNetwork
 from roomgraph.pipeline.config import RegionConfig
+from roomgraph.pipeline.history import History, as_before, earlier_regions
 from roomgraph.pipeline.selection import Objects
 from roomgraph.pipeline.spaces import Space
 from roomgraph.vocabulary.labels import is_vague
@@ -30,6 +31,8 @@ class Interpretation(NamedTuple):
     types: list[tuple[str, float]]
     """The room types with their chances, best first."""
     regions: list[Group]
+    is_settled: bool = False
+    """Whether it is taken over from an earlier graph, and is not to be weighed again."""
 
 
 def find_regions(space: Space, model: Model, config: RegionConfig, checked: Prediction | None = None) -> Interpretation:
@@ -43,10 +46,25 @@ def find_regions(space: Space, model: Model, config: RegionConfig, checked: Pred
         return interpret(space.objects, network, config, checked if is_checked else None)
 
     for_types, for_regions = model.network_for("room types"), model.network_for("regions")
-    types, regions = run(for_types)
-    if for_regions is not for_types:
-        regions = run(for_regions).regions
-    return Interpretation(types, regions)
+    found = run(for_types)
+    return found if for_regions is for_types else found._replace(regions=run(for_regions).regions)
+
+
+def settled_regions(space: Space, history: History) -> Interpretation | None:
+    """What the earlier graph said, if this is one of its settled rooms, with the very same objects."""
+    pairs = zip(space.objects.before or (), space.objects.readings, strict=False)
+    members = [(row, before) for row, (before, reading) in enumerate(pairs) if reading.kind == "object"]
+    first = members[0][1] if members else None
+    if not first or first.room.id not in history.settled or len(members) != history.sizes[first.room.id]:
+        return None
+    groups: dict[str, Group] = {}
+    for row, before in members:
+        if not before or before.room is not first.room:
+            return None
+        region = before.region
+        groups.setdefault(region.id, Group(region.affordance, region.confidence, [])).rows.append(row)
+    types = [(first.room.type, first.room.confidence), *((own.type, own.confidence) for own in first.room.alternatives)]
+    return Interpretation(types, list(groups.values()), is_settled=True)
 
 
 def interpret(
@@ -63,8 +81,14 @@ def interpret(
         type_chances += piece.room * (len(rows) / len(objects))
         if not card.affordances:
             continue
-        groups = link_all_pairs(piece.same_region, [is_object[row] for row in rows], config.link_cut)
-        for members, (affordance, confidence) in zip(groups, _votes(piece.affordance, groups), strict=True):
+        same_region, head_start = piece.same_region, None
+        if objects.before:
+            before, each = [objects.before[row] for row in rows], np.arange(len(rows))
+            same_region = as_before(same_region, each[:, None], each, earlier_regions(before), config.inertia)
+            were = np.array([own.region.affordance if own else "" for own in before])
+            head_start = config.lead_to_change * (were[:, None] == np.array(card.affordances))
+        groups = link_all_pairs(same_region, [is_object[row] for row in rows], config.link_cut)
+        for members, (affordance, confidence) in zip(groups, _votes(piece.affordance, groups, head_start), strict=True):
             member_rows = [rows[member] for member in members]
             if not any(is_known[row] or is_vague(objects.items[row].label) for row in member_rows):
                 confidence *= config.unknown_region_belief
@@ -88,11 +112,14 @@ def _predict_in_pieces(
             yield shown[tile].tolist(), network(boxes[shown[tile]])
 
 
-def _votes(chances: np.ndarray, groups: list[list[int]]) -> list[tuple[int, float]]:
-    """For each group, the affordance to which its members give most probability, and their mean for it."""
+def _votes(chances: np.ndarray, groups: list[list[int]], head_start: np.ndarray | None) -> list[tuple[int, float]]:
+    """For each group, the affordance to which its members give most probability, and their mean for it.
+
+    `head_start` is added to the chances for the choice alone.
+    """
     if not groups:
         return []
-    starts = list(accumulate(map(len, groups), initial=0))[:-1]
-    sums = np.add.reduceat(chances.take(list(chain(*groups)), 0), starts)
-    best = zip(sums.argmax(1).tolist(), sums.max(1).tolist(), groups, strict=True)
-    return [(affordance, total / len(members)) for affordance, total, members in best]
+    rows, starts = list(chain(*groups)), list(accumulate(map(len, groups), initial=0))[:-1]
+    sums = np.add.reduceat(chances.take(rows, 0), starts)
+    best = (sums if head_start is None else sums + np.add.reduceat(head_start[rows], starts)).argmax(1).tolist()
+    return [(best[number], sums.item(number, best[number]) / len(members)) for number, members in enumerate(groups)]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from roomgraph.core.nodes import Room
 from roomgraph.models.room_network import RoomNetwork
 from roomgraph.pipeline.config import RegionConfig
 from roomgraph.pipeline.regions import Interpretation
@@ -21,7 +22,15 @@ def weigh_types(
         named = room_type_named(space.stated.name or str(space.stated.id)) if space.stated else None
         if named and named in network.card.room_types and network.card.reads_things:
             weighed[number] = weighed[number]._replace(types=_with_name(weighed[number].types, named, config))
-    return weighed
+    return [own if own.is_settled else new for own, new in zip(alone, weighed, strict=True)]
+
+
+def steady_type(found: Interpretation, earlier: Room | None, config: RegionConfig) -> Interpretation:
+    """With the room's earlier type first, unless another is now clearly likelier."""
+    chance = dict(found.types).get(earlier.type, 0) if earlier else 0
+    if not earlier or chance <= max(found.types[0][1] - config.lead_to_change, found.types[0][1] / 3):
+        return found
+    return found._replace(types=sorted(found.types, key=lambda pair: pair[0] != earlier.type))
 
 
 def among_neighbours(
@@ -39,7 +48,7 @@ def among_neighbours(
         return weighed
     names = network.card.room_types
     before = [dict(alone[number].types) for number in furnished]
-    chances = np.array([[own[name] for name in names] for own in before])
+    chances = np.array([[own.get(name, 0) for name in names] for own in before])
     after = network.context(chances, [rooms[number].boxes for number in furnished])
     for number, row in zip(furnished, after.tolist(), strict=True):
         weighed[number] = alone[number]._replace(types=_best_first(dict(zip(names, row, strict=True))))

@@ -64,7 +64,8 @@ def _rooms_of(
         return [_one_room(objects, names, stated)], None
     walls = Walls.of(objects.named({"wall"}))
     is_told = len(stated) > 1 or any(name is not None for name in names)
-    may_be_several = may_be_several or may_have_storeys(objects, config.storeys)
+    were_several = len({before.room.id for before in objects.before or () if before}) > 1
+    may_be_several = may_be_several or were_several or may_have_storeys(objects, config.storeys)
     is_sure = bool(is_told or may_be_several or floor.map)
     if not is_sure and not _may_part(walls, objects):
         return [_one_room(objects, names, stated)], None

@@ -13,6 +13,7 @@ from roomgraph.geometry.boxes import Boxes
 from roomgraph.models.card import Card
 from roomgraph.models.room_network import RoomNetwork
 from roomgraph.pipeline.config import MIN_SCORE
+from roomgraph.pipeline.history import Before
 from roomgraph.vocabulary.labels import is_vague, kind_of
 from roomgraph.vocabulary.vocabulary import Reading, Vocabulary
 
@@ -29,13 +30,16 @@ class Objects:
     readings: list[Reading]
     boxes: Boxes
     """Its labels are the readings' names."""
+    before: list[Before | None] | None = None
+    """Where each was in an earlier graph, if there is one."""
 
     def __len__(self) -> int:
         return len(self.items)
 
     def __getitem__(self, rows: np.ndarray) -> "Objects":
         listed = rows.tolist()
-        return Objects([self.items[row] for row in listed], [self.readings[row] for row in listed], self.boxes[rows])
+        items, readings = [self.items[row] for row in listed], [self.readings[row] for row in listed]
+        return Objects(items, readings, self.boxes[rows], self.before and [self.before[row] for row in listed])
 
     def is_structure(self) -> np.ndarray:
         return np.array([reading.kind != "object" for reading in self.readings], bool)

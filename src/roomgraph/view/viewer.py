@@ -10,6 +10,7 @@ from pathlib import Path
 from threading import RLock
 from typing import Any
 
+from roomgraph.api.editor import Editor
 from roomgraph.api.graph import SceneGraph
 from roomgraph.core.classes import areas, room_types
 from roomgraph.core.errors import RoomgraphError, needs_extra
@@ -17,7 +18,6 @@ from roomgraph.core.nodes import Node, Object, Region, Room
 from roomgraph.core.outputs import WouldOverwrite
 from roomgraph.core.scene import Id
 from roomgraph.core.text import one_line
-from roomgraph.editing.editor import Editor
 from roomgraph.query.tree import on_or_in, tally, titled
 from roomgraph.view.points import Cloud
 

@@ -59,6 +59,8 @@ def is_vague(label: str) -> bool:
 
 
 @cache
-def word_class(name: Literal["material", "part", "shape", "helper", "filler", "link"]) -> frozenset[str]:
+def word_class(
+    name: Literal["material", "part", "shape", "helper", "filler", "link", "living", "posture"],
+) -> frozenset[str]:
     rows = read_table(TABLES / "word_classes.txt")
     return frozenset(word for own, words in rows if own == name for word in items(words))

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from roomgraph.core.tables import items, read_table
-from roomgraph.vocabulary.labels import TABLES, normalize
+from roomgraph.vocabulary.labels import TABLES, normalize, word_class
 
 
 class Thing(NamedTuple):
@@ -69,6 +69,14 @@ def is_passage(name: str) -> bool:
     """Whether it is a thing through which one can walk into another room."""
     thing = thing_named(name)
     return thing is not None and thing.names[0] in role("door")
+
+
+@lru_cache(maxsize=16_384)
+def is_living(label: str) -> bool:
+    """Whether it is a person or a pet, as "sitting person" is. A "dog bed" and a "hot dog" are not."""
+    words = set(normalize(label).split()) - word_class("filler") - word_class("posture")
+    is_one = (not word_class("living").isdisjoint((word, *singulars(word))) for word in words)
+    return bool(words) and all(is_one) and thing_named(label) is None
 
 
 def is_small(label: str) -> bool:

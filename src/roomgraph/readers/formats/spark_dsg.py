@@ -9,7 +9,7 @@ from msgspec import Meta, Struct, structs
 
 from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError
-from roomgraph.core.scene import SceneData, SceneObject, SceneRoom, Skipped, Vec3
+from roomgraph.core.scene import GONE, SceneData, SceneObject, SceneRoom, Skipped, Vec3
 from roomgraph.geometry.frames import as_transform, oriented, rotation, turned, vec3
 from roomgraph.readers.source import Source
 
@@ -96,7 +96,7 @@ def read(source: Source) -> SceneData:
     for node, label, time in zip(nodes, _labels(document, nodes, source), last_seen, strict=True):
         box = _box(node, label, turn)
         if tells_presence and time is not None and time < FOREVER:
-            gone.append(Skipped(id=box.id, label=label, reason="no longer there", center=box.center))
+            gone.append(Skipped(id=box.id, label=label, reason=GONE, center=box.center))
         else:
             objects.append(structs.replace(box, room=room_of.get(node.id)))
     placed = [node for node in document.nodes if node.id in room_ids and None not in node.attributes.position]

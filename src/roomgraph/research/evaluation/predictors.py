@@ -32,7 +32,7 @@ def _in_one_building(scenes: Sequence[SceneData], network: RoomNetwork) -> list[
     rooms = [select_objects(scene, network.vocabulary, card=network.card)[0] for scene in scenes]
     config, answers = RegionConfig(), []
     alone = [interpret(room, network, config) if len(room) else Interpretation([], []) for room in rooms]
-    for room, (types, groups) in zip(rooms, among_neighbours(rooms, alone, network, config), strict=True):
+    for room, (types, groups, _) in zip(rooms, among_neighbours(rooms, alone, network, config), strict=True):
         room_type, confidence = types[0] if types else (None, None)
         regions = (RegionLabel(g.affordance, tuple(room.items[row].id for row in g.rows), g.confidence) for g in groups)
         answers.append(Answer(room_type, tuple(regions), confidence))

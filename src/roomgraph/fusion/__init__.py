@@ -1,0 +1,1 @@
+"""From frames of detections to lasting objects."""

@@ -1,0 +1,1 @@
+"""A graph that is kept current, and what differs between two graphs."""
