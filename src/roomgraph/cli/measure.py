@@ -24,6 +24,8 @@ def evaluate(
         Path | None, Option(help="Score this JSONL of id, room_type and regions, not a model.", metavar="FILE")
     ] = None,
     buildings: Annotated[bool, Option("--buildings", help="Score finding the rooms of whole houses.")] = False,
+    walks: Annotated[bool, Option("--walks", help="Score the mapper on simulated walks through houses.")] = False,
+    seed: Annotated[int, Option(help="For --walks.", min=0)] = 0,
     frames: Annotated[bool, Option("--frames", help="Score refusing scenes that are not in metres with z up.")] = False,
     search: Annotated[bool, Option("--search", help="Score finding things that were taken out.")] = False,
     sentences: Annotated[
@@ -55,12 +57,13 @@ def evaluate(
     from roomgraph.research.evaluation import room_finding as building_benchmark
     from roomgraph.research.evaluation import sentences as reading
     from roomgraph.research.evaluation.frames import score_frames
+    from roomgraph.research.evaluation.walks import score_walks
 
     def some(items: list[Any]) -> list[Any]:
         return items[:: max(len(items) // limit, 1)][:limit] if limit else items
 
     chat = Endpoint(endpoint, llm, timeout, max_tokens) if endpoint or llm else None
-    modes = bool(predictions) + buildings + frames + bool(sentences) + requests + holders + bool(search or chat)
+    modes = bool(predictions) + buildings + walks + frames + bool(sentences) + requests + holders + bool(search or chat)
     if modes > 1 or (predictions and model) or (detected and not sentences):
         raise RoomgraphError(
             "score one thing at a time; --predictions goes with no other option, and --detected only with --sentences"
@@ -71,6 +74,8 @@ def evaluate(
     network = load_model(model)
     if buildings:
         scores = building_benchmark.evaluate_buildings(chosen, network)
+    elif walks:
+        scores = score_walks(chosen, network, seed)
     elif sentences:
         seen = read_rooms([detected]) if detected else []
         scores = reading.score_sentences(some(reading.read_sentences(sentences, split)), chosen, seen, network)
@@ -103,7 +108,8 @@ def benchmark(
     only: Annotated[
         list[str] | None,
         Option(
-            help="room, ply, batch, building, crowded, readers, graphs or training. Can be repeated.", metavar="WORD"
+            help="room, ply, batch, building, crowded, readers, graphs, mapper, frames or training. Can be repeated.",
+            metavar="WORD",
         ),
     ] = None,
     quick: Annotated[bool, Option("--quick", help="Use inputs a hundredth of the size.")] = False,

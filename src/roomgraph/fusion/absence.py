@@ -1,12 +1,12 @@
 """Which things a frame should have shown. Range alone doesn't say: walls are in the way, and a camera has edges."""
 
 import math
-from collections.abc import Collection
 
 import numpy as np
 from msgspec import Struct
 
 from roomgraph.core.scene import Vec3
+from roomgraph.fusion.association import squared_distances
 from roomgraph.fusion.config import AbsenceConfig
 from roomgraph.fusion.frame import Pose
 from roomgraph.fusion.table import Columns
@@ -43,12 +43,12 @@ class Sensor(Struct):
 def offsets_from(pose: Pose, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The points in the sensor's own coordinates, and their distances from it."""
     offsets = (points - pose.matrix[:3, 3]) @ pose.matrix[:3, :3]
-    return offsets, np.sqrt((offsets * offsets).sum(1))
+    return offsets, _lengths(offsets)
 
 
 def missed(
     near: Columns,
-    seen: Collection[int],
+    seen: set[int],
     detected: np.ndarray,
     people: np.ndarray,
     pose: Pose,
@@ -61,29 +61,39 @@ def missed(
     A thing is in view from where it was last seen, or if its companions are seen, on both sides of it or close by.
     `detected` and `people` are (n, 3).
     """
-    offsets, distances = offsets_from(pose, near.center)
-    is_due = ~near.is_gone & (distances <= (near.farthest + config.same_view if reach is None else reach))
-    is_due &= np.array([track.serial not in seen for track in near.tracks], bool)
-    rows = np.flatnonzero(is_due & sensor.faces(offsets, distances, pose))
-    tracks, center, eye = [near.tracks[row] for row in rows.tolist()], near.center[rows], pose.matrix[:3, 3]
-
-    is_in_view = np.linalg.norm(offsets[rows] - near.offset[rows], axis=1) < config.same_view * (1 + distances[rows])
-    has_company = np.array([any(map(seen.__contains__, track.companions)) for track in tracks], bool)
-    unsure = np.flatnonzero(has_company & ~is_in_view)
-    if len(unsure):
-        is_in_view[unsure] = _is_among(center[unsure] - eye, detected - eye, config)
+    # If none of many companions is among what is seen, the sensor is looking at something else.
+    due = [
+        row
+        for row, track in enumerate(near.tracks)
+        if track.serial not in seen
+        and (not seen.isdisjoint(track.companions) or len(track.companions) < SEVERAL or not seen)
+    ]
+    if not due:
+        return [], 1
+    rows, eye = np.array(due), pose.matrix[:3, 3]
+    center = near.center[rows]
+    offsets, distances = offsets_from(pose, center)
+    is_in_view = _lengths(offsets - near.offset[rows]) < config.same_view + config.same_view_share * distances
+    if seen and not is_in_view.all():
+        has_company = np.array([not seen.isdisjoint(near.tracks[row].companions) for row in due])
+        is_in_view |= has_company & _is_among(center - eye, detected - eye, config)
+    is_in_view &= distances <= (near.farthest[rows] + config.same_view if reach is None else reach)
+    is_in_view &= sensor.faces(offsets, distances, pose)
     if len(people):
         is_in_view &= ~_is_behind(center - eye, people - eye, config)
-    in_view = [tracks[row] for row in np.flatnonzero(is_in_view).tolist()]
-    return in_view, config.blind_weight if len(in_view) >= SEVERAL and not len(detected) else 1
+    in_view = [near.tracks[row] for row in rows[is_in_view].tolist()]
+    return in_view, config.blind_weight if len(in_view) >= SEVERAL and not seen else 1
+
+
+def _lengths(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.vecdot(vectors, vectors))
 
 
 def _is_among(points: np.ndarray, others: np.ndarray, config: AbsenceConfig) -> np.ndarray:
     """Both are (n, 3), from the sensor."""
-    aside = np.angle((others[:, :2] @ [1, 1j]) * (points[:, :2] @ [1, -1j])[:, None])
-    is_flanking = np.abs(aside) < config.flank
-    is_between = (is_flanking & (aside >= 0)).any(1) & (is_flanking & (aside <= 0)).any(1)
-    return is_between | (np.linalg.norm(points[:, None] - others, axis=2) < config.beside).any(1)
+    left = (np.arctan2(others[:, 1], others[:, 0]) - np.arctan2(points[:, 1], points[:, 0])[:, None]) % math.tau
+    is_between = (left.min(1) < config.flank) & (left.max(1) > math.tau - config.flank)
+    return is_between | (squared_distances(points, others).min(1) < config.beside**2)
 
 
 def _is_behind(points: np.ndarray, people: np.ndarray, config: AbsenceConfig) -> np.ndarray:

@@ -1,14 +1,14 @@
 """Which track each detection of a frame is of. No track takes two, so things that are seen together stay apart."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from roomgraph.core.scene import SceneObject
 from roomgraph.fusion.config import MatchConfig
-from roomgraph.fusion.table import Columns, TrackTable, code_of, sides_of
-from roomgraph.fusion.track import Track, name_of
+from roomgraph.fusion.noise import Noise
+from roomgraph.fusion.table import Columns, TrackTable, code_of, code_of_label, sides_of
+from roomgraph.fusion.track import Track
 from roomgraph.geometry.tiles import nearest
 
 SIDE_SLACK = 0.05
@@ -16,40 +16,36 @@ SIDE_SLACK = 0.05
 MOST_CANDIDATES = 2000
 
 
-class Matches(NamedTuple):
-    tracks: list[Track | None]
-    """For each detection."""
-    errors: np.ndarray
-    """For the matches of one name, each one's estimate of the square of the noise."""
-
-
 def associate(
     detections: Sequence[SceneObject],
     aliased: Sequence[int | None],
     taken: Collection[int],
     table: TrackTable,
-    noise: float,
+    noise: Noise,
     config: MatchConfig,
-) -> Matches:
-    """`aliased` has the serial that a tracker's id gives each detection, and `taken` those that are not to be had."""
+) -> list[Track | None]:
+    """`aliased` has the serial that a tracker's id gives each detection, and `taken` those that are not to be had.
+
+    The `noise` learns from the matches.
+    """
     from scipy.optimize import linear_sum_assignment  # slow to import
 
-    seen = np.array([(*o.center, *sides_of(o.size), code_of(name_of(o.label)), code_of(o.floor)) for o in detections])
+    seen = np.array([(*o.center, *sides_of(o.size), code_of_label(o.label), code_of(o.floor)) for o in detections])
     center, sides, name, floor = seen[:, :3], seen[:, 3:6], seen[:, 6, None], seen[:, 7, None]
-    variance = noise**2 + (config.noise_of_length * sides.max(1, keepdims=True)) ** 2
+    length = sides.max(1)
+    variance = noise.variance(length)[:, None]
     reach = max(np.sqrt(4 * config.new_track * variance.max()), config.same_name_reach)
     near = _nearest_few(table.within(center.min(0) - reach, center.max(0) + reach), center)
 
-    squares = _squared_distances(center, near.center)
+    squares = squared_distances(center, near.center)
     is_same = name == near.name
-    cost = squares / (2 * variance * (1 + 1 / near.weight)) + config.unconfirmed * (~near.is_confirmed | near.is_gone)
-    if sides.any():
-        misfit = _squared_distances(np.log(sides + SIDE_SLACK), np.log(near.sides + SIDE_SLACK)) / config.size_noise**2
-        misfit *= sides.any(1, keepdims=True) & near.sides.any(1)
-        cost += np.where(is_same, np.minimum(misfit / 2, config.other_size), misfit / 2)
+    spread = 1 + 1 / near.weight  # a track's own box is uncertain too
+    misfit, size_misfit = squares / (variance * spread), _size_misfit(sides, near.sides) / (noise.size**2 * spread)
+    cost = misfit / 2 + np.where(is_same, np.minimum(size_misfit / 2, config.other_size), size_misfit / 2)
+    cost += np.minimum(config.each_miss * near.misses, config.missing)
     cost += ~is_same * np.where(near.is_gone, config.new_track, config.other_name)
     is_close = is_same & (squares < config.same_name_reach**2)
-    cost[is_close] = np.minimum(cost[is_close], config.new_track - 0.5 + squares[is_close])
+    cost[is_close] = np.minimum(cost[is_close], config.new_track - 1 / (1 + cost[is_close]))
     if any(aliased):
         wanted = np.array([serial or 0 for serial in aliased])
         cost -= config.same_alias * (wanted[:, None] == [track.serial for track in near.tracks])
@@ -64,8 +60,16 @@ def associate(
     tracks: list[Track | None] = [None] * len(detections)
     for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
         tracks[row] = near.tracks[column]
-    errors = squares[rows, columns] / (3 * (1 + 1 / near.weight[columns]))
-    return Matches(tracks, errors[is_same[rows, columns]])
+    sure = is_same[rows, columns]
+    rows, columns = rows[sure], columns[sure]
+    noise.learn(misfit[rows, columns], length[rows], size_misfit[rows, columns][length[rows] > 0])
+    return tracks
+
+
+def _size_misfit(sides: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """It is 0 where either is not known."""
+    squares = squared_distances(np.log(sides + SIDE_SLACK), np.log(others + SIDE_SLACK))
+    return squares * (sides.any(1, keepdims=True) & others.any(1))
 
 
 def _nearest_few(near: Columns, center: np.ndarray) -> Columns:
@@ -76,7 +80,7 @@ def _nearest_few(near: Columns, center: np.ndarray) -> Columns:
     return Columns([near.tracks[row] for row in rows.tolist()], *(column[rows] for column in near[1:]))
 
 
-def _squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     from scipy.spatial.distance import cdist
 
     return cdist(a, b, "sqeuclidean")
@@ -84,6 +88,6 @@ def _squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def neighbours_among(center: np.ndarray, count: int) -> list[list[int]]:
     """For each point, the rows of the others that are nearest to it."""
-    squares = _squared_distances(center, center)
+    squares = squared_distances(center, center)
     np.fill_diagonal(squares, -1)
     return squares.argsort(1)[:, 1 : count + 1].tolist()

@@ -1,7 +1,8 @@
 """Taking in one frame after another."""
 
+import math
 import time as clock
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated
 
 import numpy as np
@@ -12,10 +13,11 @@ from roomgraph.core.scene import Id, SceneObject, Time
 from roomgraph.fusion import loop_closure
 from roomgraph.fusion.absence import Sensor, missed, offsets_from, patience_for
 from roomgraph.fusion.association import associate, neighbours_among
-from roomgraph.fusion.config import MIN_SIGHTINGS, FusionConfig
+from roomgraph.fusion.config import MEMORY, MIN_SIGHTINGS, FusionConfig
 from roomgraph.fusion.frame import Frame, Pose
 from roomgraph.fusion.inventory import Inventory
-from roomgraph.fusion.track import Track, name_of
+from roomgraph.fusion.noise import Noise
+from roomgraph.fusion.track import Track, is_shared, name_of
 from roomgraph.geometry.tiles import tiles
 from roomgraph.vocabulary.things import is_living
 
@@ -23,8 +25,10 @@ TILE = 200
 """The most detections that are matched together."""
 COMPANIONS, SURROUNDINGS = 4, 8
 RECENT_POSES = 2000
-NOISE_MEMORY, TRUST_MEMORY = 100, 10
-"""About how many matches each estimate rests on."""
+AROUND = 0.5
+"""In metres: how far past its detections a frame is taken to have seen."""
+TRUST_MEMORY = 10
+"""About how many of a tracker's ids the trust in it rests on."""
 
 
 class FusionState(Struct, kw_only=True):
@@ -38,7 +42,7 @@ class FusionState(Struct, kw_only=True):
     """The time of the last frame whose misses were counted."""
     last_serial: int = 0
     last_id: int = 0
-    noise: Annotated[float, Meta(gt=0, le=10)] = FusionConfig().match.first_noise
+    noise: Noise = field(default_factory=Noise)
     trust: Annotated[float, Meta(ge=0, le=1)] = 1
     """The share of a tracker's ids that have lately agreed with the places."""
     floor: Id | None = None
@@ -83,8 +87,9 @@ class Fuser:
             people = np.array([frame.detections[row].center for row in set(sure) - set(rows)]).reshape(-1, 3)
             self._keep_pose(time, frame.pose)
             self._count_misses(frame, frame.pose, seen, center, people)
-        self._confirm(list(seen.values()))
-        self.inventory.forget_unconfirmed(state.frames - self.config.forgotten_after)
+        self._confirm(seen.values())
+        if things and state.frames % self.config.sweep == 0:
+            self.inventory.sweep(center.min(0) - AROUND, center.max(0) + AROUND, state.frames)
         state.latest_time = time if state.latest_time is None else max(time, state.latest_time)
 
     def correct_poses(self, corrected: Mapping[float, Pose]) -> None:
@@ -105,12 +110,7 @@ class Fuser:
         state = self.state
         aliased = [None if alias is None else self._serial_of.get(str(alias)) for alias in aliases]
         trusted = aliased if state.trust > self.config.trust else []
-        matches, errors = associate(things, trusted, taken, self.table, state.noise, self.config.match)
-        if len(errors):
-            variance = (state.noise**2 * NOISE_MEMORY + errors.sum()) / (NOISE_MEMORY + len(errors))
-            state.noise = min(
-                max(float(np.sqrt(variance)), self.config.match.least_noise), self.config.match.most_noise
-            )
+        matches = associate(things, trusted, taken, self.table, state.noise, self.config.match)
         if any(aliased):
             self._follow_aliases(things, aliased, matches, taken)
 
@@ -167,16 +167,26 @@ class Fuser:
 
     def _note_the_view(self, tracks: Sequence[Track], center: np.ndarray, pose: Pose | None) -> None:
         """What each was seen with, and from where."""
+        serials = [0 if is_shared(track.label) else track.serial for track in tracks]
         for track, rows in zip(tracks, neighbours_among(center, SURROUNDINGS), strict=True):
-            track.seen_with([tracks[row].serial for row in rows[:COMPANIONS]])
+            if track.sightings < MEMORY or track.sightings % COMPANIONS < 1:  # they seldom change
+                track.seen_with([serials[row] for row in rows if serials[row]][:COMPANIONS])
             if track.sightings == 1:
-                track.has_arrived = any(tracks[row].sightings > self.config.well_seen for row in rows)
+                self._note_arrival(track, [tracks[row] for row in rows])
         if pose:
             offsets, distances = offsets_from(pose, center)
             self.state.sensor.learn(offsets, distances, pose)
             for track, (x, y, z), distance in zip(tracks, offsets.tolist(), distances.tolist(), strict=True):
                 track.offset, track.farthest = (x, y, z), max(track.farthest, distance)
         self.table.put(*tracks)
+
+    def _note_arrival(self, new: Track, around: Sequence[Track]) -> None:
+        """A new track is of a thing that has just come, or that was only now seen, or only now told from its twin."""
+        blur = self.config.blur * self.state.noise.place
+        twins = [own for own in around if own.name == new.name and math.dist(own.center, new.center) < blur]
+        new.first_seen = min(own.first_seen for own in (new, *twins))
+        ages = [new.first_frame - own.first_frame for own in around if not is_shared(own.label)]
+        new.has_arrived = 3 * sum(age > self.config.well_seen for age in ages) >= 2 * len(ages) > 0
 
     def _count_misses(
         self, frame: Frame, pose: Pose, seen: Mapping[int, Track], center: np.ndarray, people: np.ndarray
@@ -188,15 +198,16 @@ class Fuser:
         state.last_look = frame.time
         eye = pose.matrix[:3, 3]
         reach = state.sensor.farthest + config.same_view if frame.range is None else frame.range
-        near = self.table.within(eye - reach, eye + reach)
-        tracks, weight = missed(near, seen, center, people, pose, frame.range, state.sensor, config)
+        near = self.table.within(eye - reach, eye + reach, gone_too=False)
+        tracks, weight = missed(near, set(seen), center, people, pose, frame.range, state.sensor, config)
         for track in tracks:
-            if track.floor == state.floor or track.floor is None:
+            if track.floor in (None, state.floor):
                 track.misses += weight
+                self.table.put_misses(track)
                 if track.misses >= config.fewest_misses and track.misses >= patience_for(track, config):
-                    self.inventory.lose(track)
+                    self.inventory.lose(track, state.frames)
 
-    def _confirm(self, seen: Sequence[Track]) -> None:
+    def _confirm(self, seen: Iterable[Track]) -> None:
         """False detections that happen to fall on one spot seldom agree on a name too."""
         state = self.state
         for track in seen:
@@ -206,7 +217,7 @@ class Fuser:
                 self.inventory.confirm(track, wanted, self._reach_of_a_double())
 
     def _reach_of_a_double(self) -> float:
-        return max(self.config.match.same_name_reach, 3 * self.state.noise)
+        return max(self.config.match.same_name_reach, 3 * self.state.noise.place)
 
     def _keep_pose(self, time: float, pose: Pose) -> None:
         """Only the recent ones are kept, and those from which some track's latest sightings were made."""

@@ -7,9 +7,10 @@ import numpy as np
 from roomgraph.core.scene import GONE, Id, SceneObject, Skipped
 from roomgraph.fusion.config import FusionConfig
 from roomgraph.fusion.table import TrackTable
-from roomgraph.fusion.track import Track
+from roomgraph.fusion.track import Track, is_shared
 from roomgraph.geometry.boxes import are_alike
 from roomgraph.geometry.frames import vec3
+from roomgraph.vocabulary.things import thing_named
 
 Updates = dict[Id, SceneObject | Skipped | None]
 """By id, each object as it now is. One that has gone is skipped, and one that never was is None."""
@@ -24,7 +25,7 @@ class Inventory:
         # Each of these two is in the order of the last sightings.
         in_order = sorted(tracks, key=lambda track: track.last_frame)
         self.unconfirmed = {track.serial: track for track in in_order if track.id is None}
-        self.gone = {track.serial: track for track in in_order if track.is_gone}
+        self.gone = {track.serial: track for track in in_order if track.is_gone and track.id is not None}
         self._changed: dict[Id, bool] = {}  # whether the id was in use before
 
     def take_updates(self) -> Updates:
@@ -67,14 +68,15 @@ class Inventory:
         return self._take_the_likeliest(moves)
 
     def revive(self, track: Track) -> None:
-        track.is_gone = False
-        del self.gone[track.serial]
+        track.gone_since = None
+        self.gone.pop(track.serial, None)
 
-    def lose(self, track: Track) -> None:
+    def lose(self, track: Track, frame: int) -> None:
         """It is not where it was. A like thing that has turned up since is that one, moved."""
-        if track.id is None:
-            return self.drop(track)
-        track.is_gone, self.gone[track.serial] = True, track
+        if track.id is None:  # it was probably false, and must prove itself anew; only its first time is kept
+            track.gone_since, track.sightings, track.votes = frame, 0.5, {track.label: 0.5}
+            return self.table.put(track)
+        track.gone_since, self.gone[track.serial] = frame, track
         self.touch(track)
         self.table.put(track)
         self._take_the_likeliest([(track, new) for new in self.table.named(track.name)])
@@ -82,7 +84,14 @@ class Inventory:
             self.drop(next(iter(self.gone.values())))
         return None
 
-    def forget_unconfirmed(self, before_frame: int) -> None:
+    def sweep(self, low: np.ndarray, high: np.ndarray, frame: int) -> None:
+        """Drop the false detections in the box with these corners, which the sensor has just seen, and the very old."""
+        for track in self.table.within(low, high).tracks:
+            if track.id is None and track.last_frame < frame - self.config.sweep:
+                track.sweeps += 1
+                if track.sweeps > self.config.sweeps_survived:
+                    self.drop(track)
+        before_frame = frame - self.config.forgotten_after
         while self.unconfirmed and (oldest := next(iter(self.unconfirmed.values()))).last_frame < before_frame:
             self.drop(oldest)
 
@@ -94,7 +103,7 @@ class Inventory:
 
     def double_of(self, track: Track, reach: float) -> Track | None:
         """The nearest confirmed track of its name, if the two were never seen together."""
-        reach, center = max(reach, track.length / 3), np.array(track.center)
+        reach, center = max(reach, _half_width(track)), np.array(track.center)
         others = [own for own in self.table.within(center - reach, center + reach).tracks if own.name == track.name]
         others = [own for own in others if own is not track and own.id is not None and own.floor == track.floor]
         others = [own for own in others if _apart(own, track) < reach and not own.was_seen_with(track)]
@@ -124,20 +133,25 @@ class Inventory:
             self.touch(new)
 
     def _may_have_moved(self, old: Track, new: Track) -> bool:
-        """A chair that is found in a new room was probably always there, unless it is the building's only one."""
-        if new.id is None or new.is_gone or new.first_seen < old.last_seen or new.was_seen_with(old):
+        """A chair that is found in a new room was probably always there, unless the building's only one is missing."""
+        if new.id is None or new.is_gone or new.first_seen < old.last_seen or not are_alike(old.length, new.length):
             return False
-        if not are_alike(old.length, new.length):
-            return False
-        if new.has_arrived or _apart(old, new) < self.config.near_move:
-            return True
-        return sum(own.id is not None and not own.is_gone for own in self.table.named(new.name)) == 1
+        if new.has_arrived or new.first_frame < (old.gone_since or 0) - 2 * old.misses:
+            return new.has_arrived
+        is_the_only_one = sum(own.id is not None and not own.is_gone for own in self.table.named(new.name)) == 1
+        return is_the_only_one or _apart(old, new) < self.config.near_move
 
     def _free_id(self, track: Track) -> None:
         if track.id is not None:
             del self.by_id[str(track.id)]
             if not self._changed.setdefault(track.id, True):
                 del self._changed[track.id]
+
+
+def _half_width(track: Track) -> float:
+    """How far apart two views of its parts may put its centre. Two doors may stand in one corner."""
+    is_furniture = thing_named(track.label) is not None and not is_shared(track.label)
+    return math.sqrt(track.size[0] * track.size[1]) / 2 if track.size and is_furniture else 0
 
 
 def _apart(a: Track, b: Track) -> float:

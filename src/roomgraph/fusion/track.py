@@ -4,14 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from roomgraph.core.scene import Id, SceneObject, Time, Vec3
 from roomgraph.fusion.config import MEMORY
-from roomgraph.vocabulary.labels import normalize
-from roomgraph.vocabulary.things import thing_named
+from roomgraph.vocabulary.labels import is_structure, is_vague, normalize
+from roomgraph.vocabulary.things import role, thing_named
 
 MOST_LABELS, MOST_VOTES, MOST_COMPANIONS = 6, 64, 10
 
@@ -24,6 +24,12 @@ def name_of(label: str) -> str:
     """What "Couch" and "sofa" have in common."""
     thing = thing_named(label)
     return thing.names[0] if thing else normalize(label)
+
+
+@lru_cache(maxsize=16_384)
+def is_shared(label: str) -> bool:
+    """Whether it is seen from more rooms than one, as a door or a wall is."""
+    return is_structure(label) or is_vague(label) or name_of(label) in role("door") | role("window") | role("stairs")
 
 
 class Track(Struct, kw_only=True, omit_defaults=True):
@@ -49,6 +55,7 @@ class Track(Struct, kw_only=True, omit_defaults=True):
     first_seen: Time
     times: Annotated[list[Time], Meta(min_length=1)]
     """Those of its latest sightings."""
+    first_frame: int
     last_frame: int
     companions: list[int] = []
     """The serials of the tracks that were lately seen nearest to it in one frame."""
@@ -59,18 +66,22 @@ class Track(Struct, kw_only=True, omit_defaults=True):
     misses: Amount = 0
     """The looks since its last sighting."""
     earlier_misses: Amount = 0
+    sweeps: int = 0
     has_arrived: bool = False
     """Whether its place was well seen before it turned up there."""
-    is_gone: bool = False
+    gone_since: int | None = None
+    """The frame in which it was given up."""
 
     @classmethod
     def of(cls, o: SceneObject, serial: int, time: float, frame: int) -> "Track":
-        votes, times = {o.label: 1.0}, [time]
-        track = cls(
-            serial=serial, label=o.label, votes=votes, center=o.center, first_seen=time, times=times, last_frame=frame
-        )
+        when: dict[str, Any] = {"first_seen": time, "times": [time], "first_frame": frame, "last_frame": frame}
+        track = cls(serial=serial, label=o.label, votes={o.label: 1}, center=o.center, **when)
         track._take_box(o, 1)
         return track
+
+    @property
+    def is_gone(self) -> bool:
+        return self.gone_since is not None
 
     @property
     def name(self) -> str:
@@ -96,13 +107,14 @@ class Track(Struct, kw_only=True, omit_defaults=True):
     def add(self, o: SceneObject, time: float, frame: int) -> None:
         """A sighting under another name may be of another thing, so it moves the box only while the name is open."""
         self.vote(o.label)
-        if name_of(o.label) == self.name or self.sightings < 2:
+        if o.label == self.label or name_of(o.label) == self.name or self.sightings < 2:
             self.weight = min(self.weight + 1, MEMORY)
             self._take_box(o, 1 / self.weight)
+            self.earlier_misses, self.misses = self.earlier_misses + self.misses, 0
         self.sightings += 1
-        self.times = [*self.times[1 - MEMORY :], time]
+        self.times.append(time)
+        del self.times[:-MEMORY]
         self.first_seen, self.last_frame = min(self.first_seen, time), frame
-        self.earlier_misses, self.misses = self.earlier_misses + self.misses, 0
 
     def vote(self, label: str, count: float = 1) -> None:
         """The name with most votes wins, and then the commonest label for it. Old votes fade."""
@@ -122,7 +134,8 @@ class Track(Struct, kw_only=True, omit_defaults=True):
         self.companions = list(dict.fromkeys([*serials, *self.companions]))[:MOST_COMPANIONS]
 
     def was_seen_with(self, other: "Track") -> bool:
-        return other.serial in self.companions or self.serial in other.companions
+        are_companions = other.serial in self.companions or self.serial in other.companions
+        return are_companions or not set(self.times).isdisjoint(other.times)
 
     def absorb(self, other: "Track") -> None:
         """Take in a track of the same thing in the same place."""

@@ -95,8 +95,14 @@ def changes_between(old: GraphData, new: GraphData, tolerance: float = TOLERANCE
         was, now = _whereabouts(old.objects[a], old), _whereabouts(new.objects[b], new)
         start = was.center if found.frame is None else shifted(was.center, found.frame)
         moves.append(Move(now.id, now.label, was, now, round(math.dist(start, now.center), 3)))
+    then = max((o.last_seen for o in old.objects if o.last_seen is not None), default=None)
+
+    def was_there(o: Object) -> bool:
+        """A mapper had glimpsed it by the old graph's time, though not yet often enough."""
+        return found.ids_hold and then is not None and o.first_seen is not None and o.first_seen <= then
+
     return Changes(
-        tuple(_whereabouts(o, new) for row, o in enumerate(new.objects) if row not in kept),
+        tuple(_whereabouts(o, new) for row, o in enumerate(new.objects) if row not in kept and not was_there(o)),
         tuple(_whereabouts(o, old) for row, o in enumerate(old.objects) if row not in pairs),
         tuple(moves),
         None if found.frame is None else as_transform(found.frame.round(6)),

@@ -15,6 +15,7 @@ from msgspec import structs
 
 from roomgraph.core.edits import REMOVED, Edit
 from roomgraph.core.graph import GraphData
+from roomgraph.core.nodes import DOUBT
 from roomgraph.core.scene import Id, SceneData, SceneObject, Skipped
 from roomgraph.editing.draft import Draft
 from roomgraph.editing.rebuild import NEARBY, Carried, carry, corrected_scene, follow_objects, history_of, with_edits
@@ -35,11 +36,13 @@ class LiveConfig(NamedTuple):
 
     nudge: float = 0.15
     """An object that is this near to where its room was last worked out, and as near in size, is only moved."""
-    stale_share: float = 0.25
+    stale_share: float = 0.4
     """Once this share of a room's objects have changed, its borders and its type are worked out again."""
+    overhang: float = 0.4
+    """A new object that is this near to one room, and to no other, is put in it until then."""
     touching: float = 0.8
     """So are those of the rooms that lie this near to a change."""
-    surroundings: int = 100
+    surroundings: int = 60
     """They are built among at least so many other objects,"""
     farthest: float = 15
     """of rooms no farther than this,"""
@@ -129,12 +132,21 @@ class LiveGraph:
         self._release_the_moved(changed)
         by_room = self._within_rooms(changed)
         if by_room is None:
-            self._redo_rooms(changed, [])
-        for room, ids in (by_room or {}).items():
-            self.unsettled[room] += len(ids)
-            old, new = self._build([room], ids, Config(single_room=True, min_score=-math.inf))
-            regions = tuple(structs.replace(region, room=room) for region in new.regions)
-            self._put_contents(old, structs.replace(new, regions=regions))
+            return self._redo_rooms(changed, [])
+        retyped = [room for room, ids in by_room.items() if not self._redo_regions(room, ids)]
+        return self._redo_rooms([], retyped) if retyped else None
+
+    def _redo_regions(self, id: Id, changed: Sequence[Id]) -> bool:
+        """Gives whether the room's type still seems right."""
+        self.unsettled[id] += len(changed)
+        old, new = self._build([id], changed, Config(single_room=True, min_score=-math.inf))
+        room, alone = self.draft.rooms[id], new.rooms[0]
+        self._put_contents(old, structs.replace(new, regions=tuple(structs.replace(r, room=id) for r in new.regions)))
+        if not room.bounded and room.center and alone.center:
+            center = (*alone.center[:2], room.center[2])
+            self.draft.rooms[id] = structs.replace(room, center=center, outline=alone.outline)
+            self.rooms.put(id, extent_of_room(self.draft.rooms[id]))
+        return alone.type == room.type or alone.confidence < DOUBT
 
     def _release_the_moved(self, changed: Sequence[Id]) -> None:
         moved = {id: id for id in changed if id in self.draft.objects and id in self.current and not self._stays(id)}
@@ -145,7 +157,7 @@ class LiveGraph:
         return id in self.current and math.dist(self.draft.objects[id].center, self.current[id].center) < NEARBY
 
     def _within_rooms(self, changed: Sequence[Id]) -> dict[Id, list[Id]] | None:
-        """The changes by room, if none can alter a room's borders or its type."""
+        """The changes by room, if they are few, and none is of a wall or a way."""
         by_room: dict[Id, list[Id]] = {}
         for id in changed:
             node, o = self.draft.objects.get(id), self.current.get(id)
@@ -154,7 +166,7 @@ class LiveGraph:
             is_same = o and was and (o.label, o.room, o.floor) == (was.label, was.room, was.floor) and node
             if room is None or (node and room != self.draft.room_of(node)):
                 return None
-            if not is_same and (self._makes_rooms(o) or self._makes_rooms(was)):
+            if not is_same and (self._shapes_rooms(o) or self._shapes_rooms(was)):
                 return None
             by_room.setdefault(room, []).append(id)
         for room, ids in by_room.items():
@@ -162,26 +174,26 @@ class LiveGraph:
                 return None
         return by_room
 
-    def _makes_rooms(self, o: SceneObject | None) -> bool:
+    def _shapes_rooms(self, o: SceneObject | None) -> bool:
         if o is None:
             return False
         reading = self.model.vocabulary.read(o.read_as or o.label)
-        is_maker = reading.thing is not None and reading.thing.names[0] in role("makes a room") | role("door")
-        return reading.kind != "object" or is_maker or o.room is not None
+        is_a_way = reading.thing is not None and reading.thing.names[0] in role("door") | role("stairs")
+        return reading.kind != "object" or is_a_way or o.room is not None
 
     def _room_around(self, o: SceneObject | None) -> Id | None:
-        """The room whose outline holds the object, if there is just one."""
         if o is None:
             return None
-        rooms = self.rooms.near(np.array([o.center * 2]), 0)
-        around = [id for id in rooms if shapely.contains_xy(shape_of(self.draft.rooms[id]), *o.center[:2])]
+        point, near = shapely.Point(o.center[:2]), self.rooms.near(np.array([o.center * 2]), self.config.overhang)
+        reach = {id: 0 if self.draft.rooms[id].bounded else self.config.overhang for id in near}
+        around = [id for id in near if shape_of(self.draft.rooms[id]).distance(point) <= reach[id]]
         return around[0] if len(around) == 1 and o.floor is None else None
 
     def _redo_rooms(self, changed: Sequence[Id], rooms: Sequence[Id]) -> None:
         """These rooms, and those that the changes touch."""
         draft, config = self.draft, self.config
         boxes = [own[id] for own in (self.placed, self.current) for id in changed if id in own]
-        near = self.rooms.near(extents_of(boxes), config.farthest)
+        near = self.rooms.near(np.concatenate([extents_of(boxes), self.rooms[rooms]]), config.farthest)
         touched = dict.fromkeys([*rooms, *(id for id, gap in near.items() if gap <= config.touching)])
         touched |= dict.fromkeys(map(draft.room_of, draft.objects.among(changed)))
         touched |= dict.fromkeys(o.room for o in boxes if o.room is not None and o.room in draft.rooms)

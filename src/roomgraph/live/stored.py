@@ -76,7 +76,7 @@ def _check(fusion: FusionState, graph: GraphData) -> None:
     for track in fusion.tracks:
         track.as_object(track.serial)
         check_finite(track.serial, "offset", track.offset)
-        if not 0 < track.serial <= fusion.last_serial or (track.is_gone and track.id is None):
+        if not 0 < track.serial <= fusion.last_serial:
             raise RoomgraphError(f"the track {track.serial} can't be")
     turns = np.reshape([matrix for _, matrix in fusion.poses], (-1, 4, 4))
     if not (np.abs(turns) < limits.COORDINATE).all() or (np.abs(np.linalg.det(turns[:, :3, :3]) - 1) > 0.1).any():

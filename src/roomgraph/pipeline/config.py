@@ -81,7 +81,7 @@ class RoomConfig(NamedTuple):
     several, the source has listed its rooms, and they reach twice as far."""
     at_home: float = 1.5
     """A centre counts as this much nearer to things that belong in its type of room."""
-    inertia: float = 0.2
+    inertia: float = 0.15
     """How far the chance that two objects share a room is drawn to what an earlier graph said."""
 
 

@@ -10,7 +10,7 @@ from roomgraph.core.errors import needs_extra, unknown_choice
 def table(only: Sequence[str], quick: bool, data: Path | None) -> Iterator[str]:
     """Lines of Markdown, each as soon as it is measured."""
     with needs_extra("train"):
-        from roomgraph.research.benchmark import against_paper, growth
+        from roomgraph.research.benchmark import against_paper, growth, live
 
     parts = {
         "room": against_paper.one_room,
@@ -20,6 +20,8 @@ def table(only: Sequence[str], quick: bool, data: Path | None) -> Iterator[str]:
         "crowded": growth.crowded,
         "readers": growth.readers,
         "graphs": growth.graphs,
+        "mapper": live.mapper,
+        "frames": live.many_frames,
         "training": against_paper.training,
     }
     if unknown := set(only) - parts.keys():

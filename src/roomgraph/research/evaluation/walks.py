@@ -158,11 +158,11 @@ def score_walks(labelled: Sequence[LabelledRoom], model: Model, seed: int = 0) -
             noisy += 2 * len(pairs_of(last.objects, true)), len(last.objects) + len(true)
     return {
         "houses": len(indices),
-        "object_f1": percent(*objects),
-        "object_f1_with_15_cm": percent(*noisy),
+        "object_f1": percent(*objects.tolist()),
+        "object_f1_with_15_cm": percent(*noisy.tolist()),
         "room_ids_kept": percent(sum(kept), len(kept)),
         "room_ids_kept_under_2_cm": percent(sum(kept_under_noise), len(kept_under_noise)),
         "adjusted_rand_index": round(mean(indices), 3) if indices else None,
         "that_of_one_build": round(mean(indices_at_once), 3) if indices else None,
-        "changes_f1": percent(*changes),
+        "changes_f1": percent(*changes.tolist()),
     }
