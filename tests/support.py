@@ -1,6 +1,8 @@
 """Scenes and tools that the tests share."""
 
+import json
 import math
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -183,3 +185,48 @@ BATHROOMS = ["0ad2d3a1-79e2-2212-9b99-a96495d9f7fe", "0ad2d3a7-79e2-2212-9a1b-87
 
 
 HOSTILE = r"<script>window.ran=1</script><img src=x onerror=window.ran=1> **b** $\x$"
+
+
+def flat_objects(ids=True):
+    """The example flat's, without its walls."""
+    objects = [o for o in json.loads(FLAT.read_text())["objects"] if o["label"] != "wall"]
+    return objects if ids else [{key: o[key] for key in o if key != "id"} for o in objects]
+
+
+def house_objects(seed, kind="flat"):
+    """Those of a generated building, without walls or rooms."""
+    found = [o for room in places.building(-1 - seed, kind, scanned=False) for o in room.scene.objects]
+    found = [o for o in found if normalize(o.label) not in ("wall", "floor", "ceiling")]
+    return [thing(id, o.label, o.center, o.size, yaw=o.yaw) for id, o in enumerate(found)]
+
+
+def shaken(objects, metres, seed=0):
+    rng = np.random.default_rng(seed)
+    return [o | {"center": rng.normal(o["center"], metres).tolist()} for o in objects]
+
+
+def renumbered(objects, seed=0):
+    order = np.random.default_rng(seed).permutation(len(objects)).tolist()
+    return [o | {"id": number} for o, number in zip(objects, order, strict=True)]
+
+
+def room_ids(graph):
+    return {o.id: graph.room_of(o).id for o in graph.objects}
+
+
+def mutate(content, rng):
+    spot = rng.randrange(min(len(content), rng.choice([300, 10**9])))
+    tokens = list(re.finditer(rb'-?\d[\d.]*|"\w+"|\[[^\[\]]*\]|\{[^{}]*\}', content[:9000])) or [re.match(b"", content)]
+    token = rng.choice(tokens)
+    odd = rng.choice(
+        [b"-1", b"0", b"1e999", b"1e300", b"NaN", b"null", b'""', b"[]", b"{}", b"9" * 25, b"true", b'"\\ud800"', b""]
+    )
+    return rng.choice(
+        [
+            content[:spot],
+            content[:spot] + rng.randbytes(1) + content[spot + 1 :],
+            content[:spot] + content[spot + rng.randint(1, 40) :],
+            content[:spot] + content[max(spot - 40, 0) :],
+            *[content[: token.start()] + odd + content[token.end() :]] * 4,
+        ]
+    )

@@ -28,6 +28,7 @@ from roomgraph.models.model import Model, SetName, load_model
 from roomgraph.navigation.answers import Approach, Route
 from roomgraph.query.places import Place
 from roomgraph.readers.options import Axis, InputFormat, Unit
+from roomgraph.readers.ros import from_ros
 
 __all__ = [
     "Alternative",
@@ -72,6 +73,7 @@ __all__ = [
     "build",
     "diff",
     "export",
+    "from_ros",
     "load",
     "load_model",
     "read",

@@ -3,7 +3,7 @@ import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
-from support import bathroom
+from support import bathroom, flat_objects, pieces, thing
 
 from roomgraph import Editor, RoomgraphError, SceneGraph, build
 
@@ -63,3 +63,66 @@ def test_an_outline_around_objects_follows_them_and_one_from_walls_stays(flat):
     editor = Editor(flat)
     editor.move_to_room([1], "room_5")
     assert [room.outline for room in editor.graph] == [room.outline for room in flat]
+
+
+def test_merging_joins_outlines_and_ways(flat):
+    editor = Editor(flat)
+    editor.merge_rooms("room_2", "room_5")
+    graph, room = editor.graph, editor.graph.room("room_2")
+    areas = [shapely.Polygon(own.outline).area for own in (room, flat.room("room_2"), flat.room("room_5"))]
+    assert areas[0] == pytest.approx(areas[1] + areas[2], rel=0.08)
+    assert graph.room_of(graph.object(41)) == graph.room_at(graph.object(41).center) == room
+    assert len(graph.passages) == len(flat.passages) - 1
+    assert "room_5" not in room.connections
+
+
+def test_splitting_gives_two_typed_rooms_with_a_way_between():
+    bedroom = [thing(8, "bed", [5, 1, 0.3], [2, 1.6, 0.6]), thing(9, "nightstand", [5.8, 2.1, 0.25], [0.4, 0.4, 0.5])]
+    editor = Editor(build({"objects": bathroom() + bedroom}, single_room=True))
+    new = editor.split_room([8, 9])
+    assert [(room.id, room.type) for room in editor.graph] == [("room_1", "bathroom"), (new, "bedroom")]
+    assert editor.graph.route((1, 1, 0), 9).rooms == ("room_1", new)
+    for objects, cause in (([8, 9], "all the objects"), ([1, 8], "several rooms"), ([], "at least one")):
+        with pytest.raises(RoomgraphError, match=cause):
+            editor.split_room(objects)
+
+
+def test_an_emptied_room_goes_unless_it_has_walls(flat):
+    for graph, stays in ((flat, True), (build({"objects": flat_objects()}), False)):
+        editor, room = Editor(graph), graph.room_of(graph.object(41))
+        editor.remove(o.id for o in graph.objects_in(room))
+        assert (room.id in [own.id for own in editor.graph]) == stays
+        assert len(pieces(editor.graph)) == 1
+
+
+def test_a_new_label_and_a_rooms_name_are_found(flat):
+    editor = Editor(flat)
+    editor.relabel(4, "Klavier")
+    editor.rename_room("room_4", "Ana's den")
+    assert editor.graph.object(4).thing == "piano"
+    assert editor.graph.find("piano")[0].object == 4
+    assert editor.graph.find("Ana's den")[0].room == "room_4"
+    assert editor.graph.room("room_4").type == flat.room("room_4").type
+
+
+def test_redo_follows_undo_until_something_else_is_done(flat):
+    editor = Editor(flat)
+    editor.merge_rooms("room_1", "room_2")
+    editor.split_room([4, 5])
+    done = editor.graph
+    assert editor.undo() and editor.undo()
+    assert (editor.to_undo, editor.to_redo) == (None, "merged room_2 into room_1")
+    assert editor.redo() and editor.redo() and not editor.redo()
+    assert editor.graph == done
+    editor.undo()
+    editor.remove([4])
+    assert not editor.redo()
+
+
+def test_an_editor_goes_on_from_another_programs_graph(flat):
+    mine, theirs = Editor(flat), Editor(flat)
+    mine.move_to_new_region([4], "mine")
+    theirs.move_to_new_region([41], "theirs")
+    mine.rebase(theirs.graph)
+    assert [mine.graph.parent(mine.graph.object(id)).affordance for id in (4, 41)] == ["mine", "theirs"]
+    assert mine.undo() and mine.graph == theirs.graph

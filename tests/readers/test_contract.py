@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 import pytest
-from support import SCENE, bathroom, same_boxes, thing
+from support import SCENE, bathroom, mutate, same_boxes, thing
 
 from roomgraph import RoomgraphError, build, read
 from roomgraph.geometry.frames import UNITS, UP_TURNS
@@ -122,24 +122,6 @@ def test_other_formats_readers_refuse_it(sample):
     for other in FORMATS.keys() - {name}:
         with contextlib.suppress(RoomgraphError):
             assert not read(path, format=other, labels=labels).objects
-
-
-def mutate(content, rng):
-    spot = rng.randrange(min(len(content), rng.choice([300, 10**9])))
-    tokens = list(re.finditer(rb'-?\d[\d.]*|"\w+"|\[[^\[\]]*\]|\{[^{}]*\}', content[:5000])) or [re.match(b"", content)]
-    token = rng.choice(tokens)
-    odd = rng.choice(
-        [b"-1", b"0", b"1e999", b"1e300", b"NaN", b"null", b'""', b"[]", b"{}", b"9" * 25, b"true", b'"\\ud800"', b""]
-    )
-    return rng.choice(
-        [
-            content[:spot],
-            content[:spot] + rng.randbytes(1) + content[spot + 1 :],
-            content[:spot] + content[spot + rng.randint(1, 40) :],
-            content[:spot] + content[max(spot - 40, 0) :],
-            *[content[: token.start()] + odd + content[token.end() :]] * 4,
-        ]
-    )
 
 
 @pytest.mark.filterwarnings("error")

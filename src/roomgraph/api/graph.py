@@ -16,21 +16,21 @@ from roomgraph.core.lazy import lazy
 from roomgraph.core.nodes import Object, Room
 from roomgraph.core.occupancy import Occupancy
 from roomgraph.core.outputs import GRAPH, Output
-from roomgraph.core.scene import Id, SceneData, Vec3
+from roomgraph.core.scene import MIN_SCORE, Id, SceneData, Vec3
 from roomgraph.editing.rebuild import rebuild
 from roomgraph.models.model import Model, SetName, load_model, recorded_model
 from roomgraph.navigation.answers import RADIUS, Approach, Route
 from roomgraph.pipeline.build import build_graph
-from roomgraph.pipeline.config import MIN_SCORE, Config
+from roomgraph.pipeline.config import Config
 from roomgraph.query.find import Finder
 from roomgraph.query.nearness import Nearness
 from roomgraph.query.places import Place
 from roomgraph.query.prompt import outline
 from roomgraph.query.tree import tree
-from roomgraph.readers.formats.native import scene_from_mapping
 from roomgraph.readers.measures import in_frame
 from roomgraph.readers.nav2 import read_map
 from roomgraph.readers.options import Axis, Unit, read_options
+from roomgraph.readers.scene_format import scene_from_mapping
 
 if TYPE_CHECKING:
     import networkx

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from roomgraph.core.files import StrPath
 from roomgraph.core.scene import Id, SceneData, Vec3
-from roomgraph.readers.formats.native import scene_from_mapping
 from roomgraph.readers.many import scene_paths, sources
 from roomgraph.readers.options import Axis, InputFormat, Labels, Unit, read_options
 from roomgraph.readers.points.reduction import scene_from_points
 from roomgraph.readers.registry import read_source
+from roomgraph.readers.scene_format import scene_from_mapping
 from roomgraph.readers.source import Source
 
 
@@ -75,11 +75,13 @@ def read(
     units: Unit | float | None = None,
     instance_field: str | None = None,
     class_field: str | None = None,
+    frame: str | None = None,
+    topic: str | None = None,
 ) -> Scene:
     """Read one scene.
 
     Args:
-        path: a file, or a 3RScan or ScanNet folder.
+        path: a file, or the folder of a 3RScan or ScanNet scan or of a bag.
         format: recognised from the content unless given.
         labels: names for class numbers, and the things that other labels stand for: a mapping, or a YAML, CSV or
             JSON file.
@@ -87,11 +89,13 @@ def read(
         units: the source's unit, or its length in metres. It overrules the format's.
         instance_field: the field of a point cloud that tells objects apart.
         class_field: the field of a point cloud, or the column of a table, that says what they are.
+        frame: a bag's fixed frame; by default "map", "world" or "odom".
+        topic: a bag's topic of detections; by default all.
 
     Raises:
         RoomgraphError: if it can't be opened or understood, or holds several scenes. The message starts with the path.
     """
-    options = read_options(format, labels, up, units, instance_field, class_field)
+    options = read_options(format, labels, up, units, instance_field, class_field, frame, topic)
     return public_scene(read_source(Source(Path(path), options)))
 
 
@@ -104,13 +108,15 @@ def read_all(
     units: Unit | float | None = None,
     instance_field: str | None = None,
     class_field: str | None = None,
+    frame: str | None = None,
+    topic: str | None = None,
 ) -> Iterator[Scene]:
     """Read every scene of a JSONL file, a table or a folder, one at a time. The options are those of `read`.
 
     Raises:
         RoomgraphError: at the first scene that can't be read.
     """
-    options = read_options(format, labels, up, units, instance_field, class_field)
+    options = read_options(format, labels, up, units, instance_field, class_field, frame, topic)
     return (
         public_scene(read_source(source)) for found in scene_paths(Path(path)) for source in sources(found, options)
     )

@@ -9,8 +9,8 @@ from roomgraph.api.graph import SceneGraph, build
 from roomgraph.api.scene import public_scene
 from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.occupancy import Occupancy
+from roomgraph.core.scene import MIN_SCORE
 from roomgraph.models.model import Model, load_model
-from roomgraph.pipeline.config import MIN_SCORE
 from roomgraph.readers.many import sources
 from roomgraph.readers.options import Options
 from roomgraph.readers.registry import read_source
@@ -24,6 +24,7 @@ class Job(NamedTuple):
     min_score: float = MIN_SCORE
     model_name: str | None = None
     occupancy: Occupancy | None = None
+    previous: SceneGraph | None = None
 
     def model(self) -> Model:
         return _load_once(self.model_name)
@@ -31,9 +32,11 @@ class Job(NamedTuple):
     def build(self, source: Source | RoomgraphError) -> SceneGraph:
         if isinstance(source, RoomgraphError):
             raise source
+        source.options = source.options._replace(min_score=self.min_score)
         scene, model = public_scene(read_source(source)), self.model()
         with blaming(source):
-            return build(scene, self.single_room, min_score=self.min_score, model=model, occupancy=self.occupancy)
+            single_room, min_score, _, occupancy, previous = self
+            return build(scene, single_room, min_score=min_score, model=model, occupancy=occupancy, previous=previous)
 
 
 def all_sources(paths: Iterable[Path], given: Options) -> Iterator[Source | RoomgraphError]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from roomgraph.api.graph import SceneGraph, load
 from roomgraph.cli.console import complain, with_flags
 from roomgraph.cli.job import Job
+from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.outputs import is_graph
 from roomgraph.readers.options import NO_OPTIONS
@@ -39,11 +40,11 @@ class Followed:
 
     def __init__(self, path: Path, model: str | None) -> None:
         self.path, self.model = path, model
-        self.state = self._state()
+        self.state = files.stamp(path)
         self.graph = open_graph(path, model)
 
     def __call__(self) -> SceneGraph:
-        state = self._state()
+        state = files.stamp(self.path)
         if state != self.state:
             try:
                 self.graph = open_graph(self.path, self.model)
@@ -51,10 +52,3 @@ class Followed:
                 complain(f"{error}; the earlier graph is served")
             self.state = state
         return self.graph
-
-    def _state(self) -> tuple[int, ...]:
-        try:
-            stat = self.path.stat()
-        except OSError:
-            return ()
-        return stat.st_ino, stat.st_size, stat.st_mtime_ns

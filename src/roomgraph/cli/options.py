@@ -34,6 +34,10 @@ InstanceField = Annotated[
     str | None, Option(help="The field of a point cloud that tells objects apart.", metavar="NAME")
 ]
 ClassField = Annotated[str | None, Option(help="The field of a point cloud that says what they are.", metavar="NAME")]
+Frame = Annotated[
+    str | None, Option("--frame", help="A bag's fixed frame; by default map, world or odom.", metavar="NAME")
+]
+Topic = Annotated[str | None, Option(help="A bag's topic of detections; by default all.", metavar="NAME")]
 Regions = Annotated[
     Path | None, Option(help="JSONL of room types and regions, joined to the rooms by id.", metavar="FILE")
 ]

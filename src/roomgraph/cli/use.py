@@ -14,9 +14,9 @@ from roomgraph.cli.opening import Followed, open_graph, saved_graph
 from roomgraph.cli.route import find_route, start_at
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.outputs import GRAPH, Kind, Output
+from roomgraph.core.scene import MIN_SCORE
 from roomgraph.core.text import one_line
 from roomgraph.navigation.answers import RADIUS
-from roomgraph.pipeline.config import MIN_SCORE
 from roomgraph.query import ask as asking
 from roomgraph.query.ask import BUDGET
 from roomgraph.query.chat import Endpoint
@@ -143,7 +143,7 @@ def view(
     Output(target, GRAPH, [] if is_own_file else [graph, points, labels], force, opened.corrections_seen).check()
     viewer = Viewer(opened, target, cloud, host, port, force and not is_own_file)
     print(f"Open {viewer.url} in a browser. Save writes {target}. Ctrl-C stops.", flush=True)
-    viewer.server.sleep_forever()
+    viewer.follow(Followed(graph, model) if is_own_file else lambda: opened)
     return None
 
 

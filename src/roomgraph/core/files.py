@@ -130,6 +130,15 @@ def write_json(path: StrPath, data: object) -> None:
     write(path, pretty_json(data))
 
 
+def stamp(path: Path) -> tuple[int, ...]:
+    """What changes whenever the file does. It is empty while there is none."""
+    try:
+        stat = path.stat()
+    except OSError:
+        return ()
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns
+
+
 def remove_drafts(folder: Path, pattern: str) -> None:
     """What `replacing` left behind when it was killed, for the files whose names match."""
     for draft in folder.glob(f".{pattern}.{'[0-9a-f]' * 8}.tmp"):

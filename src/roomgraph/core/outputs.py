@@ -28,7 +28,7 @@ class Kind(NamedTuple):
     """A pattern that such a file matches from its start."""
 
 
-GRAPH = Kind("a graph", rb'.{0,3}\s*\{.*?"format"\s*:\s*"roomgraph"')
+GRAPH = Kind("a graph", rb'.{0,3}\s*\{(?!\s*"format"\s*:\s*"roomgraph-).*?"format"\s*:\s*"roomgraph"')
 _SAVED_GRAPH = rb'.{0,3}\s*\{\s*"format"\s*:\s*"roomgraph"'
 _CORRECTED = rb'"corrected"\s*:\s*true|"edits"\s*:\s*\[\s*\{'
 

@@ -19,6 +19,8 @@ Row = tuple[float, float, float, float]
 Transform = tuple[Row, Row, Row, Row]
 Time = Annotated[float, Meta(gt=-1e30, lt=1e30)]
 
+MIN_SCORE = 0.5
+"""By default, a detection with a lower score is left out."""
 GONE = "no longer there"
 """The `reason` of a skipped object."""
 

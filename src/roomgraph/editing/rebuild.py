@@ -108,6 +108,8 @@ def history_of(
     rooms = {room.id: room for room in previous.rooms}
     where = {region.id: Before(rooms[region.room], region, region.room in firm) for region in previous.regions}
     before = {carried.stayed[o.id]: where[o.region] for o in previous.objects if o.id in carried.stayed}
+    for id in (id for edit in edits if edit.kind == "move" and edit.text is None for id in edit.objects):
+        before.pop(id, None)  # it is a guest there, and must not take the region's id home with it
     sizes = Counter[Id](o.region for o in previous.objects) + Counter(where[o.region].room.id for o in previous.objects)
     placed = [_in_frame(room, carried.frame) for room in previous.rooms] if carried.is_same_place else []
     return History(before, placed, sizes, issuer_after(previous).issued, frozenset(settled))

@@ -52,6 +52,8 @@ class FusionConfig(NamedTuple):
     """Every so many frames, the unconfirmed tracks among the detections are swept. One lasts so many sweeps unseen,"""
     forgotten_after: int = 20_000
     """and where the sensor doesn't come back, so many frames."""
+    scattered: int = 4
+    """A track is seen now and then if its sightings are so many frames apart."""
     remembered_gone: int = 1000
     well_seen: int = 10
     """A thing that turns up among others that have been known for so many frames was probably not there before."""

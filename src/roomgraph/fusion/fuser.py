@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Meta, Struct, field, structs
 
 from roomgraph.core import limits
-from roomgraph.core.scene import Id, SceneObject, Time
+from roomgraph.core.scene import MIN_SCORE, Id, SceneObject, Time
 from roomgraph.fusion import loop_closure
 from roomgraph.fusion.absence import Sensor, missed, offsets_from, patience_for
 from roomgraph.fusion.association import associate, neighbours_among
@@ -34,7 +34,7 @@ TRUST_MEMORY = 10
 class FusionState(Struct, kw_only=True):
     """All that a restart needs."""
 
-    min_score: float
+    min_score: float = MIN_SCORE
     min_sightings: Annotated[int, Meta(ge=1)] = MIN_SIGHTINGS
     frames: int = 0
     latest_time: Time | None = None
@@ -89,7 +89,9 @@ class Fuser:
             self._count_misses(frame, frame.pose, seen, center, people)
         self._confirm(seen.values())
         if things and state.frames % self.config.sweep == 0:
-            self.inventory.sweep(center.min(0) - AROUND, center.max(0) + AROUND, state.frames)
+            self.inventory.sweep(
+                center.min(0) - AROUND, center.max(0) + AROUND, state.frames, self._reach_of_a_double()
+            )
         state.latest_time = time if state.latest_time is None else max(time, state.latest_time)
 
     def correct_poses(self, corrected: Mapping[float, Pose]) -> None:
@@ -212,7 +214,7 @@ class Fuser:
         state = self.state
         for track in seen:
             is_due = track.id is None and track.sightings >= state.min_sightings
-            if is_due and track.votes_for_its_name >= min(2, state.min_sightings):
+            if is_due and track.votes_for_its_name >= max(min(2, state.min_sightings), track.sightings / 2):
                 wanted = track.alias if state.trust > self.config.trust else None
                 self.inventory.confirm(track, wanted, self._reach_of_a_double())
 

@@ -37,13 +37,14 @@ class Inventory:
         """All that are there."""
         return [track.as_object(track.id) for track in self.table if track.id is not None and not track.is_gone]
 
+    def those_gone(self) -> list[Skipped]:
+        return [_skipped(track, track.id) for track in self.gone.values() if track.id is not None]
+
     def state_of(self, id: Id) -> SceneObject | Skipped | None:
         track = self.by_id.get(str(id))
         if track is None or track.id != id:
             return None
-        if track.is_gone:
-            return Skipped(id=id, label=track.label, reason=GONE, center=vec3(track.center), last_seen=track.last_seen)
-        return track.as_object(id)
+        return _skipped(track, id) if track.is_gone else track.as_object(id)
 
     def touch(self, track: Track) -> None:
         """Note that it has changed. The caller puts it in the table."""
@@ -55,7 +56,7 @@ class Inventory:
 
     def confirm(self, track: Track, wanted: Id | None, reach: float) -> None:
         """Its id is that of its double within `reach`, or of a like thing that has gone, or `wanted`, or new."""
-        if double := self.double_of(track, reach):
+        if double := self.double_of(track, reach) or self._host_of(track, reach):
             return self.unite(double, track)
         id = wanted
         while id is None or str(id) in self.by_id:
@@ -84,13 +85,21 @@ class Inventory:
             self.drop(next(iter(self.gone.values())))
         return None
 
-    def sweep(self, low: np.ndarray, high: np.ndarray, frame: int) -> None:
+    def sweep(self, low: np.ndarray, high: np.ndarray, frame: int, reach: float) -> None:
         """Drop the false detections in the box with these corners, which the sensor has just seen, and the very old."""
         for track in self.table.within(low, high).tracks:
             if track.id is None and track.last_frame < frame - self.config.sweep:
                 track.sweeps += 1
                 if track.sweeps > self.config.sweeps_survived:
                     self.drop(track)
+            elif (
+                track.id is not None
+                and len(track.votes) > 2
+                and 2 * track.votes_for_its_name < sum(track.votes.values())
+            ):
+                host = self._host_of(track, reach)
+                if host:
+                    self.unite(host, track)
         before_frame = frame - self.config.forgotten_after
         while self.unconfirmed and (oldest := next(iter(self.unconfirmed.values()))).last_frame < before_frame:
             self.drop(oldest)
@@ -107,6 +116,19 @@ class Inventory:
         others = [own for own in self.table.within(center - reach, center + reach).tracks if own.name == track.name]
         others = [own for own in others if own is not track and own.id is not None and own.floor == track.floor]
         others = [own for own in others if _apart(own, track) < reach and not own.was_seen_with(track)]
+        return min(others, key=lambda own: _apart(own, track), default=None)
+
+    def _host_of(self, track: Track, reach: float) -> Track | None:
+        """A track that was seen now and then, and only ever in place of another, is that one under a wrong name."""
+        if track.last_frame - track.first_frame < self.config.scattered * track.sightings:
+            return None
+        center = np.array(track.center)
+        others = self.table.within(center - reach, center + reach, gone_too=False).tracks
+        others = [
+            own
+            for own in others
+            if own.sightings > 3 * track.sightings and own.id is not None and not own.was_seen_with(track)
+        ]
         return min(others, key=lambda own: _apart(own, track), default=None)
 
     def unite(self, kept: Track, other: Track) -> None:
@@ -146,6 +168,10 @@ class Inventory:
             del self.by_id[str(track.id)]
             if not self._changed.setdefault(track.id, True):
                 del self._changed[track.id]
+
+
+def _skipped(track: Track, id: Id) -> Skipped:
+    return Skipped(id=id, label=track.label, reason=GONE, center=vec3(track.center), last_seen=track.last_seen)
 
 
 def _half_width(track: Track) -> float:

@@ -76,7 +76,10 @@ class TrackTable:
         for t in tracks:
             numbers += t.center + sides_of(t.size) + (t.offset or NO_OFFSET)
             numbers += (code_of_label(t.label), code_of(t.floor), t.weight, t.is_gone, t.farthest, t.misses)
-        slots, rows = np.array([self._slot_of[t.serial] for t in tracks], int), np.array(numbers, float).reshape(-1, WIDTH)
+        slots, rows = (
+            np.array([self._slot_of[t.serial] for t in tracks], int),
+            np.array(numbers, float).reshape(-1, WIDTH),
+        )
         self._numbers[slots], self._x[slots] = rows, rows[:, 0]
 
     def put_misses(self, track: Track) -> None:

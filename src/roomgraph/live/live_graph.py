@@ -22,6 +22,7 @@ from roomgraph.editing.rebuild import NEARBY, Carried, carry, corrected_scene, f
 from roomgraph.editing.rooms import shape_of
 from roomgraph.fusion.inventory import Updates
 from roomgraph.live.extents import Extents, extent_of_room, extents_of
+from roomgraph.live.frame_watch import FrameWatch
 from roomgraph.live.splicing import cut, splice_contents, splice_rooms
 from roomgraph.live.storeys import Storeys
 from roomgraph.models.model import Model
@@ -51,9 +52,12 @@ class LiveConfig(NamedTuple):
 
 
 class LiveGraph:
-    def __init__(self, graph: GraphData, objects: Iterable[SceneObject], model: Model, config: LiveConfig) -> None:
+    def __init__(
+        self, graph: GraphData, objects: Iterable[SceneObject], model: Model, config: LiveConfig, watch: FrameWatch
+    ) -> None:
         """`objects` are those that the graph was made from."""
-        self.model, self.config = model, config
+        self.model, self.config, self.watch = model, config, watch
+        watch.notes = graph.notes
         self.draft, self.edits = Draft(graph), list(graph.edits)
         self.current = {o.id: o for o in objects}
         self.placed = dict(self.current)  # each as it was when its room was last worked out
@@ -65,7 +69,8 @@ class LiveGraph:
         self._index(graph)
 
     def graph(self) -> GraphData:
-        return self.draft.graph(edits=tuple(self.edits), unknown_labels=tuple(sorted(+self.unknown_labels)))
+        unknown = tuple(sorted(self.unknown_labels))
+        return self.draft.graph(edits=tuple(self.edits), unknown_labels=unknown, notes=self.watch.notes)
 
     def update(self, updates: Updates, everything: bool = False) -> None:
         shifted, changed = [], []
@@ -84,6 +89,7 @@ class LiveGraph:
             elif id in self.current or id in self.placed:
                 changed.append(id)
         self._nudge(shifted)
+        self.watch.look(self.current.values(), self.model)
         if self.storeys.note(self.current[id] for id in changed if id in self.current) or everything:
             self._redo_rooms(list(self.current | self.placed), list(self.draft.rooms))
         elif changed:

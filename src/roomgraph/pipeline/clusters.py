@@ -9,9 +9,9 @@ from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.linkage import Links, link_neighbours
 from roomgraph.geometry.tiles import groups, nearest, tiles
 from roomgraph.models.model import Model
-from roomgraph.models.room_finder import RoomFinder, neighbours
+from roomgraph.models.room_finder import RANKS, RoomFinder, neighbours
 from roomgraph.pipeline.config import RoomConfig
-from roomgraph.pipeline.history import as_before, earlier_rooms
+from roomgraph.pipeline.history import NOWHERE, Grouping, as_before, earlier_rooms
 from roomgraph.pipeline.layout import OPEN, Layout
 from roomgraph.pipeline.overview import overview_of
 from roomgraph.pipeline.selection import Objects
@@ -51,7 +51,7 @@ def cluster_rooms(evidence: Evidence, model: Model, config: RoomConfig) -> np.nd
     if not may_be_several:  # then it takes a wall to part them
         links.total[:] = (1 + links.total) / 2
     if furniture.before:
-        links.total[:] = as_before(links.total, links.a, links.b, earlier_rooms(furniture.before), config.inertia)
+        _lean_to(earlier_rooms(furniture.before), links, config)
     by_objects = links.total.copy()
     is_cut = _weigh_walls(links, evidence, config)
     is_within = cell[links.a] == cell[links.b]
@@ -77,6 +77,13 @@ def cluster_rooms(evidence: Evidence, model: Model, config: RoomConfig) -> np.nd
     is_room = (piece < given) | _are_rooms(piece, share, is_apart, evidence, model, config)
     links.total[in_a_cell] = (by_objects * np.where(is_cut, config.around_a_screen, 1))[in_a_cell]
     return _join_the_rest(piece, is_room, links.where(is_firm), evidence)
+
+
+def _lean_to(earlier: Grouping, links: Links, config: RoomConfig) -> None:
+    """Draw the links towards what an earlier graph said. Where a tenth of the neighbours are new, it counts least."""
+    news = np.bincount(links.a, earlier.group[links.b] == NOWHERE, len(earlier.group)) / len(RANKS)
+    inertia = np.interp(news[links.a], [0, 0.1], [config.inertia_at_rest, config.inertia])
+    links.total[:] = as_before(links.total, links.a, links.b, earlier, inertia)
 
 
 def _weigh_walls(links: Links, evidence: Evidence, config: RoomConfig) -> np.ndarray:

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
+from roomgraph.core.scene import MIN_SCORE
 from roomgraph.geometry.enclosures import EnclosureConfig
 from roomgraph.geometry.storeys import StoreyConfig
-
-MIN_SCORE = 0.5
 
 
 class FrameConfig(NamedTuple):
@@ -82,7 +81,9 @@ class RoomConfig(NamedTuple):
     at_home: float = 1.5
     """A centre counts as this much nearer to things that belong in its type of room."""
     inertia: float = 0.15
-    """How far the chance that two objects share a room is drawn to what an earlier graph said."""
+    """How far the chance that two objects share a room is drawn to what an earlier graph said,"""
+    inertia_at_rest: float = 0.36
+    """and how far where there is nothing new around them."""
 
 
 class PassageConfig(NamedTuple):

@@ -63,7 +63,9 @@ def _numbered(ids: Sequence[Hashable]) -> np.ndarray:
     return np.array([number_of.setdefault(id, len(number_of)) for id in ids])
 
 
-def as_before(chance: np.ndarray, a: np.ndarray, b: np.ndarray, earlier: Grouping, inertia: float) -> np.ndarray:
+def as_before(
+    chance: np.ndarray, a: np.ndarray, b: np.ndarray, earlier: Grouping, inertia: np.ndarray | float
+) -> np.ndarray:
     """The chances that the rows `a` and `b` belong together, drawn towards whether they did: all the way, if firm."""
     group, is_firm = earlier
     weight = np.where(is_firm[a] | is_firm[b], 1, inertia) * ((group[a] != NOWHERE) & (group[b] != NOWHERE))

@@ -8,11 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from roomgraph.core.errors import RoomgraphError
-from roomgraph.core.scene import SceneData, SceneObject, Skipped, id_order
+from roomgraph.core.scene import MIN_SCORE, SceneData, SceneObject, Skipped, id_order
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.models.card import Card
 from roomgraph.models.room_network import RoomNetwork
-from roomgraph.pipeline.config import MIN_SCORE
 from roomgraph.pipeline.history import Before
 from roomgraph.vocabulary.labels import is_vague, kind_of
 from roomgraph.vocabulary.vocabulary import Reading, Vocabulary

@@ -15,6 +15,7 @@ from roomgraph.core.scene import Id
 from roomgraph.models.model import Model
 from roomgraph.query.errands import is_putting_away
 from roomgraph.query.guesses import Guesser
+from roomgraph.query.last_seen import where_last_seen
 from roomgraph.query.places import Place, place_at
 from roomgraph.query.tasks import Uses
 from roomgraph.query.understanding import subjects
@@ -36,6 +37,11 @@ MOST_TO_FILTER = 200
 def _importance(o: Object) -> tuple[bool, float]:
     usual = usual_sizes().get(o.thing or "")
     return o.thing in role("makes a room") - role("door"), usual.diagonal if usual else 0
+
+
+def _sureness(o: Object) -> float:
+    """A detector's score. A mapper's object has been seen several times, which outweighs that."""
+    return 1 if o.last_seen is not None else min(o.score or 1, 1)
 
 
 class NameFinder:
@@ -93,7 +99,7 @@ class NameFinder:
     def in_room(self, room: Room, score: float, reason: str) -> list[Place]:
         """The room's main piece of furniture, if it has any object."""
         main = max(self.graph.objects_in(room), key=_importance, default=None)
-        return [self._place(main, score, True, reason)] if main else []
+        return [place_at(main, self.graph, score, True, reason)] if main else []
 
     def find(self, query: str, top: int) -> list[Place]:
         """The first reading of the query that gives places decides."""
@@ -127,6 +133,9 @@ class NameFinder:
         is_small = thing is not None and not thing.region
         if len(seen) >= top or (seen and not is_small):  # furniture that was seen isn't also in a drawer
             return seen
+        lately = [] if seen else where_last_seen(self.graph, lambda label: self._is_called(label, name))
+        if lately:
+            return (lately + (self._guessed(name, top, lately) if thing and thing.holders else []))[:top]
         if thing and not thing.holders:  # with no ceiling light in the graph, a lamp will do
             uses = (place for place in self._task(thing.affordances[0], top))
             substitutes = [p for p in uses if set(self.graph.object(p.object).affordances) & set(thing.affordances)]
@@ -137,9 +146,12 @@ class NameFinder:
 
     def _seen(self, name: str, top: int) -> list[Place]:
         fits = sorted(((self.fit(name, own), own) for own in self.objects_by_name), reverse=True)
-        found = [(fit * min(o.score or 1, 1), o) for fit, own in fits if fit for o in self.objects_by_name[own]]
-        found.sort(key=lambda pair: -pair[0])
-        return [self._place(o, fit, True, f"seen: {o.label}") for fit, o in found[:top]]
+        found = [(fit * _sureness(o), o) for fit, own in fits if fit for o in self.objects_by_name[own]]
+        found.sort(key=lambda pair: (-pair[0], -(pair[1].last_seen or 0)))
+        return [place_at(o, self.graph, fit, True, f"seen: {o.label}") for fit, o in found[:top]]
+
+    def _is_called(self, label: str, name: str) -> bool:
+        return name_fit(name, normalize(self.model.vocabulary.read(label).name), self.words) > MOSTLY_KNOWN
 
     def fit(self, name: str, own: str) -> float:
         """A label that was not understood is only found by its own words."""
@@ -157,7 +169,7 @@ class NameFinder:
             if len(self.graph.rooms) > 1:
                 reason = f"{room_chance:.0%} that it is in this {self.graph.room_of(holder).type}; {reason}"
             if holder.id not in taken:
-                places.append(self._place(holder, chance * most, False, reason))
+                places.append(place_at(holder, self.graph, chance * most, False, reason))
         return places
 
     def _where_it_would_stand(self, thing: Thing, top: int) -> list[Place]:
@@ -193,14 +205,12 @@ class NameFinder:
         words = content_words(task, self.words)
         if not words or self.words.read(task).known_share <= MOSTLY_KNOWN:
             return []
-        return [self._place(match.object, match.fit, False, match.purpose) for match in self._uses.matches(words)[:top]]
+        matches = self._uses.matches(words)[:top]
+        return [place_at(match.object, self.graph, match.fit, False, match.purpose) for match in matches]
 
     def _is_thinglike(self, name: str) -> bool:
         _, likeness = self.model.vocabulary.nearest(name)[0]
         return self.words.read(name).known_share > MOSTLY_KNOWN and likeness >= THINGLIKE
-
-    def _place(self, o: Object, score: float, seen: bool, reason: str) -> Place:
-        return place_at(o, self.graph, score, seen, reason)
 
     @lazy
     def _guessers_rows(self) -> np.ndarray:

@@ -14,13 +14,15 @@ from roomgraph.core.scene import Id, SceneData, SceneObject, Transform
 from roomgraph.core.text import squeezed
 from roomgraph.fusion.frame import Frame, Pose
 from roomgraph.geometry.frames import rotation, scale_of
-from roomgraph.readers.formats.native import parse_scene
 from roomgraph.readers.measures import in_frame
 from roomgraph.readers.names import name_of
 from roomgraph.readers.options import Options
+from roomgraph.readers.scene_format import parse_scene
 from roomgraph.readers.tidying import tidied
 
 Poses = dict[float, Pose]
+Item = Frame | Poses | RoomgraphError
+"""What a stream gives: a frame, corrected poses, or what is wrong with a frame."""
 
 NO_ID = ("", "-1", "None")
 _KEYS = {

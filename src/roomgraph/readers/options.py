@@ -9,7 +9,7 @@ import numpy as np
 
 from roomgraph.core.errors import unknown_choice
 from roomgraph.core.files import StrPath
-from roomgraph.core.scene import Vec3
+from roomgraph.core.scene import MIN_SCORE, Vec3
 from roomgraph.geometry.frames import UNITS, UP_TURNS, turn_to_z
 from roomgraph.readers.names import NO_NAMES, Names, names_from, read_names
 
@@ -26,6 +26,7 @@ InputFormat = Literal[
     "ply",
     "pcd",
     "npz",
+    "bag",
     "table",
     "scene",
 ]
@@ -48,6 +49,10 @@ class Options(NamedTuple):
     """In metres."""
     instance_field: str | None = None
     class_field: str | None = None
+    frame: str | None = None
+    topic: str | None = None
+    min_score: float = MIN_SCORE
+    """For a bag, whose weak detections must go before they are fused."""
 
     def turn(self, usual: str = "z") -> np.ndarray:
         """(3, 3): what makes z up, for a format whose `usual` up axis the user may overrule."""
@@ -64,6 +69,8 @@ def read_options(
     units: str | float | None = None,
     instance_field: str | None = None,
     class_field: str | None = None,
+    frame: str | None = None,
+    topic: str | None = None,
 ) -> Options:
     if format is not None and format.lower() not in get_args(InputFormat):
         raise unknown_choice("format", format, get_args(InputFormat))
@@ -71,7 +78,7 @@ def read_options(
     if labels:
         names = names_from(labels) if isinstance(labels, Mapping) else read_names(Path(labels))
     direction, unit = None if up is None else _direction(up), None if units is None else _unit(units)
-    return Options(format and format.lower(), names, direction, unit, instance_field, class_field)
+    return Options(format and format.lower(), names, direction, unit, instance_field, class_field, frame, topic)
 
 
 def _direction(up: str | Sequence[float]) -> Vec3:

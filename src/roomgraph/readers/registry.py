@@ -11,6 +11,7 @@ from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.scene import SceneData
 from roomgraph.readers.formats import (
     ai2thor,
+    bag,
     conceptgraphs,
     matterport,
     native,
@@ -60,6 +61,7 @@ FORMATS: Mapping[str, Format] = {
     "ply": Format(ply.read, (".ply",), ply.points, start=rb"ply\s"),
     "pcd": Format(pcd.read, (".pcd",), pcd.points, start=rb"(#.*\n)*(VERSION|FIELDS) "),
     "npz": Format(npz.read, (".npz",), npz.points, start=rb"PK\x03\x04"),
+    "bag": Format(bag.read, tuple(bag.STARTS), start=bag.START, marker="metadata.yaml"),
     "table": Format(table.read, table.SUFFIXES, split=table.split),
     "scene": Format(native.read, (".json", *JSONL_SUFFIXES)),
 }
@@ -98,7 +100,7 @@ def format_of(source: Source) -> str:
     if source.content is None and source.path.is_dir():
         if name := folder_format(source.path):
             return name
-        raise RoomgraphError("not a 3RScan folder (semseg.v2.json) or a ScanNet folder (*.aggregation.json)")
+        raise RoomgraphError("not a folder of 3RScan (semseg.v2.json), ScanNet (*.aggregation.json) or a bag")
     if not source.start:
         raise RoomgraphError("the file is empty")
     if re.match(rb"(?s).{5}SPARK_DSG", source.head):
@@ -119,6 +121,8 @@ def _json_format(source: Source) -> str:
         return "scene"
     if top.get("format") == "roomgraph":
         raise RoomgraphError("this is already a graph, not a scene")
+    if top.get("format") == "roomgraph-mapper":
+        raise RoomgraphError("this is a mapper's state, which `Mapper.load` opens; give its graph here")
     member = _first(top["objects"]) if isinstance(top.get("objects"), list) else next(iter(top.values()), None)
     keys = top.keys() | (member.keys() if isinstance(member, dict) else ())
     if "center" in keys:

@@ -3,6 +3,7 @@
 import contextlib
 import html
 import io
+import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import count
@@ -78,6 +79,20 @@ class Viewer:
         self.layers = Layers(self.server, graph, cloud, lambda node: self._handler(lambda: self.select(node))(None))
         self._add_panel(graph)
         self._refresh()
+
+    def follow(self, current: Callable[[], SceneGraph]) -> None:
+        """Show each newer graph that this gives, with the corrections that it lacks. It returns only on Ctrl-C."""
+        shown = current()
+        with contextlib.suppress(KeyboardInterrupt):
+            while True:
+                time.sleep(0.5)
+                if (graph := current()) is not shown:
+                    shown = graph
+                    self._handler(partial(self._show_newer, graph), changes=True)(None)
+
+    def _show_newer(self, graph: SceneGraph) -> None:
+        self.editor.rebase(graph)
+        self.saved, self.picked = graph, [id for id in self.picked if id in {o.id for o in self.editor.graph.objects}]
 
     def _add_panel(self, graph: SceneGraph) -> None:
         gui = self.server.gui

@@ -13,6 +13,7 @@ from roomgraph.api.scene import Scene
 from roomgraph.core.scene import SceneObject
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.frames import vec3
+from roomgraph.research.benchmark import bags
 from roomgraph.research.generator import places
 
 
@@ -222,5 +223,6 @@ WRITERS: dict[str, Callable[[Scene, Path], Path]] = {
     "conceptgraphs": _conceptgraphs,
     "replica": _replica,
     "ai2thor": _ai2thor,
+    "bag": bags.of_a_scene,
 }
 """Each writes a scene into a folder, and gives the path to read. Clouds have 100 points an object, and a names.json."""

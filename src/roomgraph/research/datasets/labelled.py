@@ -12,8 +12,8 @@ from msgspec import Struct, structs
 from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError, blaming, unknown_choice
 from roomgraph.core.scene import Id, SceneData, check_unique
-from roomgraph.readers.formats.native import parse_scene
 from roomgraph.readers.options import NO_OPTIONS
+from roomgraph.readers.scene_format import parse_scene
 
 
 class RegionLabel(Struct, frozen=True, omit_defaults=True):
