@@ -172,3 +172,21 @@ def test_any_corrections_are_the_same_after_a_rebuild(flat, data, has_walls):
     assert np.mean([room_ids(after)[id] == room for id, room in room_ids(before).items()]) > 0.9
     assert all(after.object(o.id).region == o.region for o in before.objects if o.corrected)
     assert all(room.id in after.room(other).connections for room in after for other in room.connections)
+
+
+def test_a_merged_room_keeps_what_was_said_of_the_one_that_stayed(flat):
+    editor = Editor(flat)
+    for id, type in (("room_2", "study"), ("room_4", "gym")):
+        editor.set_room_type(id, type)
+    editor.merge_rooms("room_2", "room_4")
+    without_walls = of(flat_objects(), editor.graph)
+    assert build(SCENE, previous=editor.graph).room("room_2").type == without_walls.room("room_2").type == "study"
+
+
+def test_a_room_of_one_object_stays():
+    objects = house_objects(1)
+    graph = of(objects)
+    for o in graph.objects[::25]:
+        editor = Editor(graph)
+        new = editor.split_room([o.id])
+        assert room_ids(of(objects, editor.graph))[o.id] == new

@@ -1,8 +1,11 @@
 import csv
 import io
 import json
+from collections import Counter
 
+import numpy as np
 import pytest
+import shapely
 from support import partition, run, thing
 
 import roomgraph
@@ -97,7 +100,7 @@ def test_adding_to_a_real_spark_graph_changes_nothing_else(shared, tmp_path, nam
 
 def test_no_control_code_reaches_the_terminal(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps({"objects": [thing(1, "\x1b[31mbed\x9b\x7f", [0, 0, 0.3])]}))
-    for to in EXPORTERS:
+    for to in EXPORTERS.keys() - {"glb"}:  # which is refused on a terminal
         assert not set(run("export", tmp_path / "a.json", "--to", to).stdout) & set("\x1b\x9b\x7f")
     assert (
         json.loads(run("build", tmp_path / "a.json", "-o", "-").stdout)["objects"][0]["label"] == "\x1b[31mbed\x9b\x7f"
@@ -115,3 +118,28 @@ def test_exports_show_the_passages(flat):
     pytest.importorskip("networkx")
     edge = flat.to_networkx(passages=True).edges[("room", second), ("room", first)]
     assert [own["position"] for own in edge["passages"]] == [way.position]
+
+
+@pytest.mark.parametrize("name", ["flat.gltf", "flat.glb"])
+def test_gltf_opens_in_another_library_with_names_and_places(flat, tmp_path, name):
+    trimesh = pytest.importorskip("trimesh")
+    for _ in range(2):  # the second time over its own file
+        export(flat, "gltf", tmp_path / name)
+    scene, sofa = trimesh.load(tmp_path / name), flat.object(1)
+    frame, mesh = scene.graph["sofa"]
+    bounds = trimesh.transform_points(scene.geometry[mesh].vertices, frame) @ [[1, 0, 0], [0, 0, 1], [0, -1, 0]]
+    assert [*bounds.mean(0), *np.ptp(bounds, axis=0)] == pytest.approx([*sofa.center, *sofa.size], abs=1e-4)
+    assert {"living room [room_1]", "sitting area [room_1/1]"} <= set(scene.graph.nodes)
+    assert not roomgraph.diff(flat, roomgraph.build(roomgraph.read(tmp_path / name)))
+
+
+def test_geojson_has_the_plan(flat):
+    features = json.loads(dumps(flat, "geojson"))["features"]
+    counts = Counter(feature["properties"]["layer"] for feature in features)
+    nodes = {"room": flat.rooms, "region": flat.regions, "object": flat.objects, "passage": flat.passages}
+    assert counts == {layer: len(own) for layer, own in (nodes | {"wall": flat.structure}).items()}
+    shapes = {
+        (f["properties"]["layer"], f["properties"].get("id")): shapely.geometry.shape(f["geometry"]) for f in features
+    }
+    assert shapes["room", "room_5"].contains(shapes["object", "41"].centroid)
+    assert all(shape.is_valid and (not shape.area or shape.exterior.is_ccw) for shape in shapes.values())

@@ -168,7 +168,7 @@ def test_corrected_poses_undo_the_drift(step):
 @pytest.mark.parametrize(
     ("frame", "cause"),
     [
-        ({"detections": [*ROOM, {"label": "mug"}]}, "center"),
+        ({"detections": [*ROOM, {"label": "mug"}]}, "object 6: it has no position"),
         ({"detections": [{"label": "mug", "center": [0, math.nan, 0]}]}, "finite"),
         ({"detections": MUG}, "a list"),
         ({"detections": [5]}, "mapping"),
@@ -216,3 +216,32 @@ def test_a_frame_of_a_whole_building_is_taken_in_pieces():
     for seed in range(3):
         mapper.observe(shaken(objects, 0.01, seed))
     assert len(mapper.graph().objects) == len(objects)
+
+
+def test_frames_that_come_again_lose_nothing():
+    mapper = Mapper()
+    for time in [*range(12)] * 4:
+        mapper.observe([*ROOM, MUG] if time % 2 else ROOM, time=time, pose=EYE, range=4)
+    assert named(mapper.graph(), "mug")
+
+
+def test_each_of_two_cameras_notices_what_has_gone():
+    mapper = Mapper()
+    for step in range(20):
+        mapper.observe(NEXT_DOOR, time=step / 10, pose=(9, 1, 1), range=1)
+        mapper.observe([*ROOM, MUG] if step < 5 else ROOM, time=step / 10 + 0.01, pose=EYE, range=4)
+    assert [o.label for o in mapper.graph().skipped] == ["mug"]
+
+
+def test_the_same_furniture_under_the_same_numbers_in_another_place_is_other_furniture():
+    mapper = Mapper()
+    for x in (0, 10, 20):
+        show(mapper, [thing(0, "chair", [x, 0, 0.4]), thing(1, "table", [x + 1, 0, 0.4])])
+    assert len(mapper.graph().objects) == 6
+
+
+def test_an_empty_graph_can_be_asked():
+    graph = Mapper().graph()
+    assert (graph.find("mug"), graph.room_at((0, 0, 0))) == ([], None)
+    with pytest.raises(RoomgraphError, match="no rooms"):
+        graph.route((0, 0, 0), (1, 1, 0))

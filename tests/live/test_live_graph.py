@@ -205,3 +205,14 @@ def test_threads_ask_while_one_observes(tmp_path):
         list(pool.map(ask, [observer] * 2))
         observer.result()
     assert len(mapper.graph().objects) == pytest.approx(len(true), abs=2)
+
+
+def test_merges_and_splits_reach_a_mapper():
+    mapper = mapped(flat_objects())
+    editor = Editor(mapper.graph())
+    editor.merge_rooms("room_1", "room_2")
+    editor.split_room([41])
+    mapper.take_corrections(editor.graph)
+    for seed in range(3):
+        mapper.observe([*shaken(flat_objects(), 0.02, seed), {"id": 99, "label": "door", "center": [3, 3, 1]}])
+    assert room_ids(editor.graph).items() <= room_ids(mapper.graph()).items()

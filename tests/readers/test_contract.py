@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from support import SCENE, bathroom, mutate, same_boxes, thing
 
-from roomgraph import RoomgraphError, build, read
+from roomgraph import RoomgraphError, Scene, build, read
 from roomgraph.geometry.frames import UNITS, UP_TURNS
 from roomgraph.readers.registry import FORMATS
 from roomgraph.research.benchmark.samples import WRITERS
 
+NO_SIZES = ("conceptgraphs", "procthor")
 YAW = 0.5
 
 
@@ -97,8 +98,21 @@ def test_a_turned_box_keeps_its_turn(tmp_path, format):
     assert (*bed.center, *bed.size, bed.yaw) == pytest.approx((1, 2, 0.25, 2, 1, 0.5, YAW), abs=1e-5)
 
 
+@pytest.mark.parametrize("format", ["quest", "gltf", "usd", "ifc", "gazebo", "bag", "frames"])
+def test_a_turned_box_that_is_written_keeps_its_turn(tmp_path, format):
+    needs(format)
+    (bed,) = read(WRITERS[format](Scene.from_dict(TURNED_BED["scene"]), tmp_path)).objects
+    assert (*bed.center, *bed.size, bed.yaw) == pytest.approx((1, 2, 0.25, 2, 1, 0.5, YAW), abs=1e-4)
+
+
+def needs(format):
+    if library := {"usd": "pxr", "ifc": "ifcopenshell", "bag": "rosbags"}.get(format):
+        pytest.importorskip(library)
+
+
 @pytest.fixture(params=FORMATS)
 def sample(request, tmp_path):
+    needs(request.param)
     path = WRITERS[request.param](SCENE, tmp_path)
     labels = json.loads((tmp_path / "names.json").read_text()) if request.param in ("ply", "pcd", "npz") else None
     return request.param, path, labels
@@ -107,7 +121,7 @@ def sample(request, tmp_path):
 def test_objects_come_back_where_they_were(sample):
     name, path, labels = sample
     scene = read(path, labels=labels)
-    same_boxes(scene, sizes=name != "conceptgraphs")
+    same_boxes(scene, sizes=name not in NO_SIZES)
     assert read(path, format=name, labels=labels) == scene
     assert build(scene).rooms[0].type == "bathroom"
 
@@ -119,7 +133,7 @@ def test_the_content_decides_not_the_name(sample):
 
 def test_other_formats_readers_refuse_it(sample):
     name, path, labels = sample
-    for other in FORMATS.keys() - {name}:
+    for other in FORMATS.keys() - {name, "scene"}:  # that takes any list
         with contextlib.suppress(RoomgraphError):
             assert not read(path, format=other, labels=labels).objects
 
@@ -151,9 +165,9 @@ def test_any_damage_gives_a_graph_or_our_error(sample, rounds=150):
         (b"\xdd\x09\0\0\0SPARK_DSG\xdd\x04", "save it as a .json file"),
         ('{"objects": [{"id": 1, "la', "cut short"),
         ("Dear Sir,\nthank you", "unknown format"),
-        ('{"things": []}', "unknown format"),
-        ('{"objects": [{"id": 1, "label": "bed"}]}', "missing required field `center`"),
-        ('{"objects": [{"id": 1, "label": "bed", "center": [0, 0]}]}', "length 3"),
+        ('{"things": [{"a": 1}]}', "The fields are: a. Say which"),
+        ('{"objects": [{"id": 1, "label": "bed"}]}', "x, y, z. The fields are: id, label"),
+        ('{"objects": [{"id": 1, "label": "bed", "center": [0, 0]}]}', "no field is known"),
         ('{"objects": [{"id": 1, "label": "bed", "center": [0, NaN, 0]}]}', "finite"),
         (json.dumps({"objects": bathroom() * 2}), "two objects have the id 1"),
         pytest.param("[" * 200_000, "nested", id="brackets"),
@@ -168,7 +182,7 @@ def test_any_damage_gives_a_graph_or_our_error(sample, rounds=150):
         ("VERSION 0.7\nFIELDS x y z\nPOINTS 100000000\nDATA binary\n", "cut short"),
         ("bbox_0=Bbox(bed,__import__('os'),0,0,0,1,1,1)", "line 1"),
         ("id,label,x,y,z\n1,5,0,0,0\n", "`labels=`"),
-        ("id,label,x,y\n1,bed,0,0\n", "no column for z"),
+        ("id,label,x,y\n1,bed,0,0\n", "objects' z. The fields are: id, label, x, y"),
         ("id,label,x,y,z\n1,bed,0,5,0,0\n", "line 2 has more cells"),
         ("id,label,x,y,z\n1,bed,0,,0\n", "line 2: column y"),
         ('id,label,x,y,z\n1,bed,"1,234",0.5,0\n', "fraction or over a thousand"),
@@ -193,7 +207,7 @@ def test_up_and_units_overrule_every_format(sample, up, units):
     is_exact = up in UP_TURNS  # a cloud's box along other axes is another box
     for old, new in zip(usual.objects, scene.objects, strict=True):
         assert new.center == pytest.approx((change @ [*old.center, 1])[:3], abs=1e-4 if is_exact else 0.3)
-        if is_exact and name != "conceptgraphs":
+        if is_exact and name not in NO_SIZES:
             height = (np.abs(change[:3, :3]) @ old.size)[2]
             assert (new.size[2], np.prod(new.size)) == pytest.approx(
                 (height, np.prod(old.size) * abs(np.linalg.det(change))), rel=1e-3

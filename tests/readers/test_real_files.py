@@ -34,3 +34,39 @@ def test_real_rooms(shared, path, count, room_type):
 def test_numbers_without_names_are_refused(shared, path):
     with pytest.raises(RoomgraphError, match="`labels=`"):
         read(shared / "formats" / path)
+
+
+@pytest.mark.parametrize(
+    ("path", "types"),
+    [
+        ("lists/vla3d_loft.csv", {"hallway", "living room", "bedroom"}),
+        ("lists/voxeland.json", {"living room"}),
+        ("procthor/house.json", {"bedroom", "bathroom", "kitchen", "living room"}),
+        ("quest/mruk_room.json", {"bedroom"}),
+        ("quest/emulator_office.json", {"office"}),
+        ("gltf/office_draco.glb", {"office"}),
+        ("usd/roomplan.usdz", {"living room"}),
+        ("gazebo/small_house/worlds/small_house.world", {"bedroom", "living room", "kitchen", "gym"}),
+    ],
+)
+def test_real_files_of_other_work(shared, path, types):
+    assert {room.type for room in build(read(shared / "formats" / path))} == types
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("gltf/one_mesh.glb", "no named objects"),
+        ("gltf/workspace.glb", "usual size"),
+        ("usd/modelled.usdz", "usual size"),
+    ],
+)
+def test_real_files_that_are_refused(shared, path, cause):
+    with pytest.raises(RoomgraphError, match=cause):
+        build(read(shared / "formats" / path))
+
+
+@pytest.mark.parametrize(("pattern", "counts"), [("*Duplex*", [10, 10]), ("*Institute*", [17, 18, 22, 22, 3])])
+def test_real_buildings_have_their_rooms_on_their_floors(shared, pattern, counts):
+    graph = build(read(sorted((shared / "formats/ifc").glob(pattern))))
+    assert [sum(room.floor == floor for room in graph) for floor in graph.floors] == counts

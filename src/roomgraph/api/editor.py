@@ -79,7 +79,7 @@ class Editor:
         if kept.floor != other.floor:
             raise RoomgraphError(f"{a} and {b} are on different floors; move the objects to the right room")
         edit = self._about_room(Edit(kind="merge", objects=_ids(self.graph.objects_in(other))), kept)
-        self._do(f"merged {b} into {a}", structs.replace(edit, position=other.center))
+        self._do(f"merged {b} into {a}", structs.replace(edit, position=other.center, was=other.id))
 
     def split_room(self, object_ids: Iterable[Id]) -> Id:
         """Make some of a room's objects a room of their own, and give its id. The model says what type it is.

@@ -1,5 +1,6 @@
 """Graphs: building, loading and using one."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -240,9 +241,15 @@ def build(
     config = Config(single_room, min_score)
     if previous is None:
         return public_graph(build_graph(data, model, config, occupancy), model)
-    previous = previous if isinstance(previous, GraphData) else load(previous)
+    previous = as_graph(previous)
     graph = rebuild(data, model, config, occupancy, previous)
     return public_graph(graph, model)._having_seen(previous.corrections_seen)
+
+
+def as_graph(given: SceneGraph | StrPath) -> SceneGraph:
+    if not isinstance(given, SceneGraph | str | os.PathLike):
+        raise RoomgraphError(f"expected a graph or its file, not a {type(given).__name__}")
+    return given if isinstance(given, SceneGraph) else load(given)
 
 
 def public_graph(data: GraphData, model: Model | None) -> SceneGraph:

@@ -6,8 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from roomgraph.api.graph import SceneGraph, public_graph
-from roomgraph.core.errors import RoomgraphError
+from roomgraph.api.graph import SceneGraph, as_graph, public_graph
 from roomgraph.core.files import StrPath
 from roomgraph.core.graph import GraphData
 from roomgraph.core.outputs import Output
@@ -50,10 +49,8 @@ class Mapper:
         up: Axis | Vec3 | None = None,
         units: Unit | float | None = None,
     ) -> None:
-        if not min_sightings >= 1:
-            raise RoomgraphError("`min_sightings=` must be at least 1")
         options, opened = read_options(labels=labels, up=up, units=units), load_model(model)
-        self._map = LiveMap(empty_state(id, opened, options, min_score, int(min_sightings)), opened)
+        self._map = LiveMap(empty_state(id, opened, options, min_score=min_score, min_sightings=min_sightings), opened)
 
     def observe(
         self,
@@ -87,13 +84,13 @@ class Mapper:
         """
         self._map.take(self._map.reader.poses(poses))
 
-    def take_corrections(self, graph: SceneGraph) -> None:
+    def take_corrections(self, graph: SceneGraph | StrPath) -> None:
         """Apply a person's corrections from now on, in place of any earlier ones.
 
         Args:
-            graph: one of this mapper's graphs, as an `Editor` left it. It need not be the latest.
+            graph: one of this mapper's graphs, as an `Editor` left it, or its file. It need not be the latest.
         """
-        self._map.take_corrections(graph)
+        self._map.take_corrections(as_graph(graph))
 
     def graph(self) -> SceneGraph:
         """The graph of all that has been seen so far, which itself never changes. At first it is empty."""
@@ -131,15 +128,15 @@ class Mapper:
         return mapper
 
 
-def diff(old: SceneGraph, new: SceneGraph, *, tolerance: float = TOLERANCE) -> Changes:
+def diff(old: SceneGraph | StrPath, new: SceneGraph | StrPath, *, tolerance: float = TOLERANCE) -> Changes:
     """What was added, removed and moved. The objects' ids may differ, and so may the two frames, by a turn and a shift.
 
     Args:
-        old: the earlier graph.
+        old: the earlier graph, or its file.
         new: the later one.
         tolerance: a thing has moved if its centre has by more metres than this. Large furniture is allowed more.
 
     Raises:
-        RoomgraphError: if the tolerance is not a length.
+        RoomgraphError: if a file can't be opened, or the tolerance is not a length.
     """
-    return changes_between(old, new, tolerance)
+    return changes_between(as_graph(old), as_graph(new), tolerance)

@@ -1,6 +1,7 @@
 """Scenes: from a mapping, from points, and from files."""
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from numpy.typing import ArrayLike
 from roomgraph.core.files import StrPath
 from roomgraph.core.scene import Id, SceneData, Vec3
 from roomgraph.readers.many import scene_paths, sources
-from roomgraph.readers.options import Axis, InputFormat, Labels, Unit, read_options
+from roomgraph.readers.merging import merged
+from roomgraph.readers.options import Axis, Fields, Folders, InputFormat, Labels, Unit, read_options
 from roomgraph.readers.points.reduction import scene_from_points
 from roomgraph.readers.registry import read_source
 from roomgraph.readers.scene_format import scene_from_mapping
@@ -32,17 +34,20 @@ class Scene(SceneData, frozen=True, omit_defaults=True, kw_only=True):
     """
 
     @classmethod
-    def from_dict(cls, mapping: Mapping[str, Any], *, labels: Labels | None = None) -> "Scene":
-        """A scene from the scene format. Vectors may be NumPy arrays.
+    def from_dict(
+        cls, mapping: Mapping[str, Any], *, labels: Labels | None = None, fields: Fields | None = None
+    ) -> "Scene":
+        """A scene from the scene format, or from any plain list of objects. Vectors may be NumPy arrays.
 
         Args:
             mapping: what a scene's file would hold, which gives the same scene.
             labels: as for `read`.
+            fields: as for `read`.
 
         Raises:
             RoomgraphError: if a field is missing or wrong, or two objects share an id.
         """
-        return public_scene(scene_from_mapping(mapping, read_options(labels=labels)))
+        return public_scene(scene_from_mapping(mapping, read_options(labels=labels, fields=fields)))
 
     @classmethod
     def from_points(
@@ -67,7 +72,7 @@ def public_scene(data: SceneData) -> Scene:
 
 
 def read(
-    path: StrPath,
+    path: StrPath | Sequence[StrPath],
     *,
     format: InputFormat | None = None,
     labels: Labels | None = None,
@@ -77,11 +82,13 @@ def read(
     class_field: str | None = None,
     frame: str | None = None,
     topic: str | None = None,
+    fields: Fields | None = None,
+    model_path: Folders | None = None,
 ) -> Scene:
     """Read one scene.
 
     Args:
-        path: a file, or the folder of a 3RScan or ScanNet scan or of a bag.
+        path: a file, or the folder of a 3RScan or ScanNet scan or of a bag. Several in one frame make one building.
         format: recognised from the content unless given.
         labels: names for class numbers, and the things that other labels stand for: a mapping, or a YAML, CSV or
             JSON file.
@@ -91,12 +98,15 @@ def read(
         class_field: the field of a point cloud, or the column of a table, that says what they are.
         frame: a bag's fixed frame; by default "map", "world" or "odom".
         topic: a bag's topic of detections; by default all.
+        fields: which of a plain list's fields is which, where their names don't say: {"center": "where.xyz"}.
+        model_path: folders, besides its own, from which a file may bring in others, such as Gazebo's models.
 
     Raises:
         RoomgraphError: if it can't be opened or understood, or holds several scenes. The message starts with the path.
     """
-    options = read_options(format, labels, up, units, instance_field, class_field, frame, topic)
-    return public_scene(read_source(Source(Path(path), options)))
+    options = read_options(format, labels, up, units, instance_field, class_field, frame, topic, fields, model_path)
+    paths = [path] if isinstance(path, str | os.PathLike) else path
+    return public_scene(merged([read_source(Source(Path(own), options)) for own in paths]))
 
 
 def read_all(
@@ -110,13 +120,15 @@ def read_all(
     class_field: str | None = None,
     frame: str | None = None,
     topic: str | None = None,
+    fields: Fields | None = None,
+    model_path: Folders | None = None,
 ) -> Iterator[Scene]:
     """Read every scene of a JSONL file, a table or a folder, one at a time. The options are those of `read`.
 
     Raises:
         RoomgraphError: at the first scene that can't be read.
     """
-    options = read_options(format, labels, up, units, instance_field, class_field, frame, topic)
+    options = read_options(format, labels, up, units, instance_field, class_field, frame, topic, fields, model_path)
     return (
         public_scene(read_source(source)) for found in scene_paths(Path(path)) for source in sources(found, options)
     )

@@ -53,13 +53,16 @@ def build(
     class_field: options.ClassField = None,
     frame: options.Frame = None,
     topic: options.Topic = None,
+    fields: options.Fields = None,
+    model_path: options.ModelPath = None,
+    merge: Annotated[bool, Option("--merge", help="Make one building of all the inputs, which share a frame.")] = False,
     jobs: Annotated[int | None, Option(help="Processes for many scenes; by default one a core.", min=1)] = None,
     force: options.Force = False,
 ) -> None:
     """Build the scene graph of each input, and print it as a tree."""
     job = Job(single_room, min_score, model, read_map(map) if map else None, load(previous) if previous else None)
     seen = job.previous.corrections_seen if job.previous else frozenset()
-    given = read_options(format, labels, up, units, instance_field, class_field, frame, topic)
+    given = read_options(format, labels, up, units, instance_field, class_field, frame, topic, fields, model_path)
     others = [*filter(None, [labels]), *([map, map_picture(map)] if map else [])]
     paths = [found for path in inputs for found in scene_paths(path) if found == path or found not in others]
     if not paths:
@@ -76,8 +79,12 @@ def build(
 
     sources = all_sources(paths, given)
     first = [] if STANDARD_INPUT in paths and not previous else list(islice(sources, 2))
-    if len(first) == 1 and not to_folder:
-        graph = job.build(first[0])
+    is_one_file = bool(target and target.suffix.lower() == ".json")
+    merge = merge or (is_one_file and all(path.suffix.lower() == ".ifc" for path in inputs))
+    if merge and to_folder:
+        raise RoomgraphError("--merge makes one graph; give -o a file")
+    if merge or (len(first) == 1 and not to_folder):
+        graph = job.build(*chain(first, sources))
         if target == STANDARD_OUTPUT:
             return print_bytes(graph.to_json())
         if target:
@@ -88,8 +95,10 @@ def build(
 
     if previous:
         raise RoomgraphError("--previous goes with one scene, and one file for its graph")
-    if first and target and not to_folder and target.suffix.lower() == ".json":
-        raise RoomgraphError(f"{target}: there are many scenes; write them to a .jsonl file, or to a folder/")
+    if first and is_one_file and not to_folder:
+        raise RoomgraphError(
+            f"{target}: there are many scenes; write them to a .jsonl file, or to a folder/, or --merge them"
+        )
     if batch.Batch(job, given, paths, needed, target, to_folder, force).run(chain(first, sources), jobs):
         raise typer.Exit(1)
     return None

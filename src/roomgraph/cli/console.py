@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from roomgraph.core import files
+from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.outputs import Output
 from roomgraph.core.text import one_line
 
@@ -54,10 +55,14 @@ def print_json(data: object) -> None:
 
 
 def deliver(content: bytes, output: Output) -> None:
-    if output.path == STANDARD_OUTPUT:
-        print_bytes(content)
-    else:
+    if output.path != STANDARD_OUTPUT:
         output.write(content)
+    elif not content.startswith(b"glTF"):
+        print_bytes(content)
+    elif sys.stdout.isatty():
+        raise RoomgraphError("GLB is binary; name a file with -o")
+    else:
+        sys.stdout.buffer.write(content)
 
 
 def print_scores(scores: dict[str, Any], indent: str = "") -> None:

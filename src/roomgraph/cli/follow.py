@@ -32,8 +32,12 @@ def follow(
         float | None,
         Option("--range", help="How far the sensor sees, in metres, where a frame doesn't say.", min=0.001),
     ] = None,
-    min_score: options.MinScore = MIN_SCORE,
-    min_sightings: Annotated[int, Option(help="In how many frames a thing must be seen.", min=1)] = MIN_SIGHTINGS,
+    min_score: Annotated[
+        float | None, Option(help=f"Skip detections with a lower score; at first {MIN_SCORE}.")
+    ] = None,
+    min_sightings: Annotated[
+        int | None, Option(help=f"In how many frames a thing must be seen; at first {MIN_SIGHTINGS}.", min=1)
+    ] = None,
     model: options.Model = None,
     labels: options.Labels = None,
     up: options.Up = None,

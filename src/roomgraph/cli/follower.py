@@ -21,7 +21,7 @@ from roomgraph.core.outputs import GRAPH, STANDARD_INPUT, Output, WouldOverwrite
 from roomgraph.core.text import counted
 from roomgraph.fusion.frame import Frame
 from roomgraph.live.live_map import LiveMap, empty_state
-from roomgraph.live.stored import STATE, read_state
+from roomgraph.live.stored import STATE, State, read_state
 from roomgraph.models.model import load_model
 from roomgraph.readers.frame_streams import frames_in
 from roomgraph.readers.frames import Item, Poses
@@ -35,8 +35,8 @@ SAME_COMPLAINTS, KINDS_OF_COMPLAINT = 5, 1000
 class Settings(NamedTuple):
     options: Options
     model: str | None
-    min_score: float
-    min_sightings: int
+    min_score: float | None
+    min_sightings: int | None
     range: float | None
 
 
@@ -57,17 +57,25 @@ class Follower:
         files.remove_drafts(path.parent, f"{glob.escape(path.name)}*")
 
     def _new(self) -> LiveMap:
-        options, name, min_score, min_sightings, _ = self.settings
-        model = load_model(name)
-        return LiveMap(empty_state(self.path.stem, model, options, min_score, min_sightings), model)
+        model = load_model(self.settings.model)
+        return LiveMap(self._with_settings(empty_state(self.path.stem, model, self.settings.options)), model)
+
+    def _with_settings(self, state: State) -> State:
+        _, _, min_score, min_sightings, _ = self.settings
+        state.fusion.min_score = state.fusion.min_score if min_score is None else min_score
+        state.fusion.min_sightings = min_sightings or state.fusion.min_sightings
+        return state
 
     def _resumed(self) -> LiveMap:
-        """The labels, the axis and the unit stay as they were, unless they are given again."""
-        state, (given, name, min_score, min_sightings, _) = read_state(self.state_path), self.settings
+        """The settings stay as they were, unless they are given again."""
+        state, given, name = (
+            self._with_settings(read_state(self.state_path)),
+            self.settings.options,
+            self.settings.model,
+        )
         kept = state.options
         if given.up not in (None, kept.up) or given.unit not in (None, kept.unit):
             raise RoomgraphError(f"{self.state_path} was made with another `up=` or `units=`; `force=True` starts anew")
-        state.fusion.min_score, state.fusion.min_sightings = min_score, min_sightings
         names = given.names if any(given.names) else kept.names
         complain(f"going on from {self.state_path}; `force=True` starts a new map")
         return LiveMap(state._replace(options=kept._replace(names=names)), load_model(name or state.model))

@@ -9,9 +9,10 @@ from roomgraph.api.graph import SceneGraph, build
 from roomgraph.api.scene import public_scene
 from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.occupancy import Occupancy
-from roomgraph.core.scene import MIN_SCORE
+from roomgraph.core.scene import MIN_SCORE, SceneData
 from roomgraph.models.model import Model, load_model
 from roomgraph.readers.many import sources
+from roomgraph.readers.merging import merged
 from roomgraph.readers.options import Options
 from roomgraph.readers.registry import read_source
 from roomgraph.readers.source import Source
@@ -29,14 +30,18 @@ class Job(NamedTuple):
     def model(self) -> Model:
         return _load_once(self.model_name)
 
-    def build(self, source: Source | RoomgraphError) -> SceneGraph:
+    def build(self, *parts: Source | RoomgraphError) -> SceneGraph:
+        """Several sources make one building."""
+        scene, model = public_scene(merged([self._read(part) for part in parts])), self.model()
+        with blaming(parts[0]):
+            single_room, min_score, _, occupancy, previous = self
+            return build(scene, single_room, min_score=min_score, model=model, occupancy=occupancy, previous=previous)
+
+    def _read(self, source: Source | RoomgraphError) -> SceneData:
         if isinstance(source, RoomgraphError):
             raise source
         source.options = source.options._replace(min_score=self.min_score)
-        scene, model = public_scene(read_source(source)), self.model()
-        with blaming(source):
-            single_room, min_score, _, occupancy, previous = self
-            return build(scene, single_room, min_score=min_score, model=model, occupancy=occupancy, previous=previous)
+        return read_source(source)
 
 
 def all_sources(paths: Iterable[Path], given: Options) -> Iterator[Source | RoomgraphError]:

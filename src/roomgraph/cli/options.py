@@ -34,6 +34,14 @@ InstanceField = Annotated[
     str | None, Option(help="The field of a point cloud that tells objects apart.", metavar="NAME")
 ]
 ClassField = Annotated[str | None, Option(help="The field of a point cloud that says what they are.", metavar="NAME")]
+Fields = Annotated[
+    str | None,
+    Option("--fields", help="Which of a list's fields is which: label=kind,center=where.", metavar="FIELD=NAME,..."),
+]
+ModelPath = Annotated[
+    list[Path] | None,
+    Option(help="A folder from which a file may bring in others, such as Gazebo's models.", metavar="DIR"),
+]
 Frame = Annotated[
     str | None, Option("--frame", help="A bag's fixed frame; by default map, world or odom.", metavar="NAME")
 ]

@@ -124,13 +124,18 @@ def view(
     units: options.Units = None,
     instance_field: options.InstanceField = None,
     class_field: options.ClassField = None,
+    frame: options.Frame = None,
+    topic: options.Topic = None,
+    fields: options.Fields = None,
+    model_path: options.ModelPath = None,
     force: options.Force = False,
 ) -> None:
     """Look at the graph in 3D, search it and correct it."""
     from roomgraph.view.points import read_points
     from roomgraph.view.viewer import Viewer, as_html
 
-    source = Source(graph, read_options(format, labels, up, units, instance_field, class_field))
+    given = read_options(format, labels, up, units, instance_field, class_field, frame, topic, fields, model_path)
+    source = Source(graph, given)
     saved = saved_graph(source, model)
     opened, is_scan = saved or Job(single_room, min_score, model).build(source), saved is None
     cloud = read_points(Source(points, read_options()) if points else source, opened) if points or is_scan else None
@@ -188,6 +193,6 @@ def export(
     force: options.Force = False,
 ) -> None:
     """Write the graph in another format."""
-    format = cast(exports.ExportFormat, to.lower())
+    format = exports.for_file(cast(exports.ExportFormat, to.lower()), out)
     content = exports.dumps(open_graph(graph, model), format, into=into, budget=budget, question=question)
     deliver(content, Output(out, exports.EXPORTERS[format].kind, [graph, into], force))

@@ -26,7 +26,7 @@ class Edit(Struct, frozen=True, omit_defaults=True, kw_only=True):
         region: the same, for a region.
         beside: the other objects of that room or region, by which it is found again. For a split, those that stayed.
         position: a point in that room, or for a merge in the room that went.
-        was: the label before a relabelling, or the id of the room that was split.
+        was: the label before a relabelling, or the id of the room that was split, or that a merge did away with.
     """
 
     kind: EditKind

@@ -47,9 +47,31 @@ def parse_yaml(text: str) -> Any:
     with needs_extra("formats"):
         import yaml
     try:
-        return yaml.safe_load(text)
+        data = yaml.safe_load(text)
+        limits.check(_expanded(data, {}), 100 * len(text) + 1, "values, with its aliases written out,")
+        return data
+    except RoomgraphError:
+        raise
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise RoomgraphError(f"not valid YAML: {' '.join(str(error).split())[:200]}") from None
+
+
+def _expanded(data: Any, known: dict[int, int]) -> int:
+    """How many values there are. A few lines of YAML can name the same list a billion times."""
+    if not isinstance(data, dict | list | tuple):
+        return 1
+    if id(data) not in known:
+        known[id(data)] = 1 + sum(_expanded(own, known) for own in (data.values() if isinstance(data, dict) else data))
+    return known[id(data)]
+
+
+def parse_lines(text: str) -> Iterator[Any]:
+    """The JSON document on each line that holds something."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            with blaming(f"line {number}"):
+                data = parse_json(line)
+            yield data
 
 
 def read_json(path: Path) -> Any:
@@ -68,7 +90,7 @@ def convert(data: object, kind: type[T], strict: bool = True) -> T:
     """Check plain data against a type. Unless `strict`, "1.5" is a number and 17.0 an integer."""
     try:
         return msgspec.convert(data, kind, strict=strict)
-    except (msgspec.ValidationError, UnicodeError) as error:
+    except (msgspec.ValidationError, UnicodeError, RecursionError) as error:
         raise RoomgraphError(str(error).replace("`$.", "`")) from None
 
 

@@ -89,6 +89,7 @@ class SceneObject(Box, frozen=True, omit_defaults=True):
         floor: the number or the name of its storey.
         read_as: what it is, where the source knows better than the label says. "wall", "floor" and "ceiling" make it
             structure.
+        holder: the id of the object that it is on or in, where the source knows.
         first_seen: the time of its first sighting, in seconds.
         last_seen: that of its latest.
     """
@@ -98,6 +99,7 @@ class SceneObject(Box, frozen=True, omit_defaults=True):
     read_as: Annotated[str, Meta(max_length=limits.LABEL_CHARACTERS)] | None = None
     first_seen: Time | None = None
     last_seen: Time | None = None
+    holder: Id | None = None
 
     def __post_init__(self) -> None:
         check_box(self)

@@ -150,7 +150,13 @@ def _storey(axes: Axes, graph: GraphData, terrain: Terrain, scale: float, places
     for room in sorted(rooms, key=lambda room: -len(graph.objects_in(room)))[:MOST_LABELS]:
         _name(room, graph, letters, min(max(scale * 22, 8), 12))
     for o in objects[:MOST_LABELS] if scale >= OBJECT_LABELS_FROM else ():
-        letters.place(shortened(o.label), *o.center[:2], min(5 + 2.2 * scale, 8), color=INK, path_effects=halo)
+        letters.place(
+            shortened(o.thing if o.thing and len(o.label) > 16 else o.label),
+            *o.center[:2],
+            min(5 + 2.2 * scale, 8),
+            color=INK,
+            path_effects=halo,
+        )
 
 
 def _name(room: Room, graph: GraphData, letters: Lettering, size: float) -> None:

@@ -58,10 +58,15 @@ def _set_affordance(edit: Edit, draft: Draft) -> Edit | None:
 
 
 def _move(edit: Edit, draft: Draft) -> Edit | None:
-    id, objects = _find_region(edit.region, edit.beside, draft), draft.objects.among(edit.objects)
-    if id is None or not objects:
+    id = _find_region(edit.region, edit.beside, draft)
+    if id is None or not draft.objects.among(edit.objects):
         return None
-    _gather(objects, draft.regions[id], draft)
+    members = draft.members(id)
+    if edit.region and edit.region not in draft.regions and {o.id for o in members} <= {*edit.beside, *edit.objects}:
+        draft.put_region(structs.replace(draft.regions[id], id=edit.region))  # its own objects may since have left it
+        draft.put_objects(structs.replace(o, region=edit.region) for o in members)
+        id = edit.region
+    _gather(draft.objects.among(edit.objects), draft.regions[id], draft)
     return structs.replace(edit, region=id)
 
 
@@ -91,9 +96,18 @@ def _merge(edit: Edit, draft: Draft) -> Edit | None:
         parts.insert(0, edit.room)
     if not edit.objects:
         parts += _rooms_at(edit, draft)[:1]
+    if not parts:
+        return None
+    stayed = Counter(map(draft.room_of, draft.objects.among(edit.beside)))
+    said = draft.rooms[max(parts, key=stayed.__getitem__)]  # the id may have gone to the other part, if that is larger
+    if edit.room is not None and edit.room not in draft.rooms:  # a later merge has done away with it
+        draft.rooms[edit.room] = structs.replace(said, id=edit.room, connections=())
+        parts.insert(0, edit.room)
     for other in list(dict.fromkeys(parts))[1:]:
         merge(draft, parts[0], other)
-    return structs.replace(edit, room=parts[0]) if parts else None
+    facts = {key: getattr(said, key) for key in ("type", "confidence", "alternatives", "corrected", "name")}
+    draft.rooms[parts[0]] = structs.replace(draft.rooms[parts[0]], **facts)
+    return structs.replace(edit, room=parts[0])
 
 
 def _split(edit: Edit, draft: Draft, model: Model) -> Edit | None:
@@ -102,8 +116,10 @@ def _split(edit: Edit, draft: Draft, model: Model) -> Edit | None:
     if not leaving or not staying:
         return edit if leaving or staying else None
     id, other = (Counter(map(draft.room_of, side)).most_common(1)[0][0] for side in (leaving, staying))
-    if id != other:
+    if id != other and (id == edit.room or 2 * len(leaving) > len(draft.objects_in(id))):
         return structs.replace(edit, room=id, was=other)
+    if id != other:  # a third room has taken them in
+        staying = [o for o in draft.objects_in(id) if o.id not in edit.objects]
     leaving, staying = ([o for o in side if draft.room_of(o) == id] for side in (leaving, staying))
     known = {o.id for o in leaving + staying}
     if newer := [o for o in draft.objects_in(id) if o.id not in known]:
@@ -117,7 +133,7 @@ def _split(edit: Edit, draft: Draft, model: Model) -> Edit | None:
     split(draft, id, staying if is_swapped else leaving, new)
     for part in (id, new):
         retype(draft, part, model)
-    return structs.replace(edit, room=id if is_swapped else new, was=new if is_swapped else id)
+    return structs.replace(edit, room=id if is_swapped else new, was=new if is_swapped else other)
 
 
 def _relabel(edit: Edit, draft: Draft, model: Model) -> Edit | None:

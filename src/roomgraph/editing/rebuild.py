@@ -112,7 +112,8 @@ def history_of(
         before.pop(id, None)  # it is a guest there, and must not take the region's id home with it
     sizes = Counter[Id](o.region for o in previous.objects) + Counter(where[o.region].room.id for o in previous.objects)
     placed = [_in_frame(room, carried.frame) for room in previous.rooms] if carried.is_same_place else []
-    return History(before, placed, sizes, issuer_after(previous).issued, frozenset(settled))
+    reserved = frozenset(edit.region for edit in edits if edit.kind == "move" and edit.text is not None)
+    return History(before, placed, sizes, issuer_after(previous).issued, frozenset(settled), reserved)
 
 
 def _in_frame(room: Room, frame: np.ndarray | None) -> Room:
@@ -141,6 +142,8 @@ def with_edits(graph: GraphData, edits: Sequence[Edit], model: Callable[[], Mode
     if not edits:
         return graph, 0
     draft = Draft(graph)
-    applied = [apply(edit, draft, model) for edit in edits]
+    merged_away = {edit.was for edit in edits if edit.kind == "merge"}
+    is_void = [edit.kind in ("room type", "room name") and edit.room in merged_away for edit in edits]
+    applied = [edit if void else apply(edit, draft, model) for edit, void in zip(edits, is_void, strict=True)]
     stored = tuple(own or edit for own, edit in zip(applied, edits, strict=True))
     return draft.graph(edits=graph.corrections + stored), applied.count(None)

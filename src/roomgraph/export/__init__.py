@@ -8,9 +8,9 @@ from roomgraph.api.graph import SceneGraph
 from roomgraph.core.errors import RoomgraphError, unknown_choice
 from roomgraph.core.files import StrPath
 from roomgraph.core.outputs import Kind, Output
-from roomgraph.export import hsg, spark_dsg, table, training_rooms
+from roomgraph.export import geojson, gltf, hsg, spark_dsg, table, training_rooms
 
-ExportFormat = Literal["spark-dsg", "3dhsg", "csv", "passages", "text", "rooms"]
+ExportFormat = Literal["spark-dsg", "3dhsg", "csv", "passages", "text", "rooms", "gltf", "glb", "geojson"]
 
 
 class Exporter(NamedTuple):
@@ -30,7 +30,16 @@ EXPORTERS: Mapping[str, Exporter] = {
     "passages": Exporter(table.dumps_passages, Kind("a passages export", table.PASSAGES_HEADER.encode())),
     "text": Exporter(_text, Kind("an outline", rb"Scene [^\n]*: rooms, their areas"), ("budget", "question")),
     "rooms": Exporter(training_rooms.dumps, Kind("a rooms export", rb'\{"id":"[^"]*/[^"]*","place":[^,]*,"room_type"')),
+    "gltf": Exporter(gltf.dumps, Kind("a glTF export", gltf.SIGNATURE)),
+    "glb": Exporter(gltf.dumps_binary, Kind("a glTF export", gltf.SIGNATURE)),
+    "geojson": Exporter(geojson.dumps, Kind("a GeoJSON export", geojson.SIGNATURE)),
 }
+
+
+def for_file(to: ExportFormat, path: Path) -> ExportFormat:
+    """Programs tell glTF's two forms by a file's suffix, so that decides."""
+    forms: dict[str, ExportFormat] = {".gltf": "gltf", ".glb": "glb"}
+    return forms.get(path.suffix.lower(), to) if to in forms.values() else to
 
 
 def dumps(
@@ -41,7 +50,7 @@ def dumps(
     budget: int | None = None,
     question: str | None = None,
 ) -> bytes:
-    """The graph in another format, as UTF-8.
+    """The graph in another format. All but "glb" are UTF-8.
 
     Args:
         graph: the graph to export.
@@ -78,5 +87,5 @@ def export(
     Raises:
         RoomgraphError: as `dumps` does; if `path` is `into`; or, without `force`, if it is a file of another kind.
     """
-    content = dumps(graph, to, into=into, budget=budget, question=question)
+    content = dumps(graph, for_file(to, Path(path)), into=into, budget=budget, question=question)
     Output(Path(path), EXPORTERS[to].kind, [Path(into)] if into else [], force).write(content)

@@ -38,8 +38,6 @@ class FusionState(Struct, kw_only=True):
     min_sightings: Annotated[int, Meta(ge=1)] = MIN_SIGHTINGS
     frames: int = 0
     latest_time: Time | None = None
-    last_look: Time | None = None
-    """The time of the last frame whose misses were counted."""
     last_serial: int = 0
     last_id: int = 0
     noise: Noise = field(default_factory=Noise)
@@ -66,6 +64,12 @@ class Fuser:
         """It shares the tracks, so encode it before the next frame."""
         poses = [(time, matrix.ravel().tolist()) for time, matrix in self.poses.items()]
         return structs.replace(self.state, tracks=list(self.table), poses=poses, last_id=self.inventory.last_id)
+
+    def take(self, item: Frame | Mapping[float, Pose]) -> None:
+        if isinstance(item, Frame):
+            self.observe(item)
+        else:
+            self.correct_poses(item)
 
     def observe(self, frame: Frame) -> None:
         state = self.state
@@ -122,7 +126,9 @@ class Fuser:
             if track is None:
                 state.last_serial += 1
                 track = Track.of(o, state.last_serial, time, state.frames)
-            elif not (is_replay and time in track.times):
+            elif is_replay and time in track.times:
+                track.misses = 0
+            else:
                 track.add(o, time, state.frames)
             if track.is_gone:
                 self.inventory.revive(track)
@@ -152,7 +158,8 @@ class Fuser:
             elif known:
                 votes.append(match is known)
         self.state.trust = (self.state.trust * TRUST_MEMORY + sum(votes)) / (TRUST_MEMORY + len(votes))
-        if self.state.trust > self.config.trust and sum(votes) >= len(votes) / 2:
+        are_few = len(jumps) <= max(sum(votes), 1)  # a whole view doesn't move
+        if self.state.trust > self.config.trust and sum(votes) >= len(votes) / 2 and are_few:
             for serial, (row, track) in jumps.items():
                 if serial not in matched and serial not in taken:
                     track.move_to(things[row])
@@ -194,17 +201,14 @@ class Fuser:
         self, frame: Frame, pose: Pose, seen: Mapping[int, Track], center: np.ndarray, people: np.ndarray
     ) -> None:
         state, config = self.state, self.config.absence
-        interval = 0 if frame.time is None or state.last_look is None else frame.time - state.last_look
-        if 0 < interval < config.least_interval:
-            return
-        state.last_look = frame.time
         eye = pose.matrix[:3, 3]
         reach = state.sensor.farthest + config.same_view if frame.range is None else frame.range
         near = self.table.within(eye - reach, eye + reach, gone_too=False)
         tracks, weight = missed(near, set(seen), center, people, pose, frame.range, state.sensor, config)
         for track in tracks:
-            if track.floor in (None, state.floor):
-                track.misses += weight
+            interval = 0 if frame.time is None or track.missed_at is None else frame.time - track.missed_at
+            if track.floor in (None, state.floor) and not 0 < interval < config.least_interval:
+                track.misses, track.missed_at = track.misses + weight, frame.time
                 self.table.put_misses(track)
                 if track.misses >= config.fewest_misses and track.misses >= patience_for(track, config):
                     self.inventory.lose(track, state.frames)

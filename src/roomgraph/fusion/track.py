@@ -65,6 +65,7 @@ class Track(Struct, kw_only=True, omit_defaults=True):
     """From which it has been seen."""
     misses: Amount = 0
     """The looks since its last sighting."""
+    missed_at: Time | None = None
     earlier_misses: Amount = 0
     sweeps: int = 0
     has_arrived: bool = False

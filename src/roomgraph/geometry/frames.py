@@ -20,6 +20,8 @@ UP_TURNS = {
     "-x": np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]]),
 }
 """For each axis that may point up in a source, the rotation that makes it z."""
+RIGHT_HANDED = np.diag([1.0, 1, -1])
+"""From Unity's left-handed frame, with y still up."""
 
 Quaternion = tuple[float, float, float, float]
 

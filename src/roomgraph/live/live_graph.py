@@ -103,12 +103,17 @@ class LiveGraph:
         if is_added_to:  # so that the rooms and regions that they make have their ids
             self.draft = Draft(with_edits(self.graph(), edits[len(self.edits) :], lambda: self.model)[0])
             edits = list(self.draft.start.edits)
+            self.rooms, self.storeys = Extents(), Storeys(self.storeys.config)
+            self._index(self.draft.start)
         self.edits, self.current, self.placed = edits, {}, {}
         self.update({o.id: o for o in objects}, everything=True)
 
     def _unless_left_out(self, state: SceneObject | Skipped | None) -> SceneObject | Skipped | None:
-        if not isinstance(state, SceneObject):
-            return state
+        if isinstance(state, Skipped):
+            labels = [edit.text for edit in self.edits if edit.kind == "relabel" and state.id in edit.objects]
+            return structs.replace(state, label=labels[-1]) if labels else state
+        if state is None:
+            return None
         o = state
         if any(edit.kind == "remove" and o.id in edit.objects for edit in self.edits):
             return Skipped(id=o.id, label=o.label, reason=REMOVED, center=o.center)

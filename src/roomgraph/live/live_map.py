@@ -2,6 +2,7 @@
 
 from threading import Lock
 
+from roomgraph.core import files
 from roomgraph.core.graph import GraphData
 from roomgraph.core.scene import Id, SceneObject
 from roomgraph.fusion.config import FusionConfig
@@ -16,9 +17,11 @@ from roomgraph.readers.frames import FrameReader, Poses
 from roomgraph.readers.options import Options
 
 
-def empty_state(id: Id, model: Model, options: Options, min_score: float, min_sightings: int) -> State:
-    graph = GraphData(id=id, transform=FrameReader(options).transform, rooms=(), regions=(), objects=())
-    return State(model.name, options, {}, FusionState(min_score=min_score, min_sightings=min_sightings), graph)
+def empty_state(id: Id, model: Model, options: Options, **settings: float) -> State:
+    graph = files.convert(
+        {"id": id, "transform": FrameReader(options).transform, "rooms": [], "regions": [], "objects": []}, GraphData
+    )
+    return State(model.name, options, {}, files.convert(settings, FusionState), graph)
 
 
 class LiveMap:
@@ -35,10 +38,7 @@ class LiveMap:
 
     def take(self, item: Frame | Poses, progress: Progress | None = None) -> None:
         with self._observing:
-            if isinstance(item, Frame):
-                self._fuser.observe(item)
-            else:
-                self._fuser.correct_poses(item)
+            self._fuser.take(item)
             self.progress |= progress or {}
 
     def objects(self) -> list[SceneObject]:

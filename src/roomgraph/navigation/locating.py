@@ -63,5 +63,7 @@ def _room_on(terrain: Terrain, position: Vec3) -> Room | None:
 
 def floor_at(position: Vec3, floors: Mapping[int, Terrain]) -> int:
     """For a position that is in no room."""
+    if not floors:
+        raise RoomgraphError("the graph has no rooms yet")
     below = [number for number, terrain in floors.items() if terrain.level - UNDERFOOT <= position[2]]
     return max(below, default=min(floors))

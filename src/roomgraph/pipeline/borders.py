@@ -18,6 +18,8 @@ from roomgraph.vocabulary.things import role
 
 MOSTLY_INSIDE = 0.6
 """A room that has this share of its objects in one cell takes its border from that cell."""
+ALL_LISTED = 0.75
+"""A source whose outlines hold this share of the objects has listed every room."""
 OVERLAP = 0.3
 """A cell of which another room covers this share is not an empty room."""
 
@@ -46,9 +48,19 @@ def draw_borders(
             space.border, space.level, space.cell = space.border or border, level, outline
 
     _level_the_empty(spaces, sorted({cell.level for cell in cells}))
-    nothing = evidence.furniture[np.arange(0)]
+    is_outlined = np.array([len(room.outline) > 2 for room in given] + [False])  # the last is for NO_ROOM
+    if is_outlined.sum() > 1 and is_outlined[evidence.known].mean() > ALL_LISTED:
+        return []  # what a plan with all its rooms leaves out is a shaft or a void
+    nothing, in_use = (
+        evidence.furniture[np.arange(0)],
+        np.bincount(evidence.cell[evidence.cell != OPEN], minlength=len(cells)),
+    )
     empty = [
-        cell for n, cell in enumerate(cells) if n not in sites and cell.outline.area >= config.rooms.empty_room_area
+        cell
+        for n, cell in enumerate(cells)
+        if n not in sites
+        and in_use[n] < config.rooms.fewest_objects
+        and cell.outline.area >= config.rooms.empty_room_area
     ]
     others = [space for space in spaces if space.cell is None and space.floor_height() is not None]
     tree, heights = shapely.STRtree([s.outline() for s in others]), np.array([s.floor_height() for s in others])

@@ -50,8 +50,13 @@ def cluster_rooms(evidence: Evidence, model: Model, config: RoomConfig) -> np.nd
     links = _same_room_links(furniture.boxes, is_loose, model.room_finder, config)
     if not may_be_several:  # then it takes a wall to part them
         links.total[:] = (1 + links.total) / 2
+    is_fixed = np.zeros(len(known), bool)
     if furniture.before:
-        _lean_to(earlier_rooms(furniture.before), links, config)
+        earlier = earlier_rooms(furniture.before)
+        _lean_to(earlier, links, config)
+        is_fixed = earlier.is_firm & is_loose & (cell == OPEN)  # such a room is one piece, however small
+        for rows in groups(np.where(is_fixed, earlier.group, NOWHERE)):
+            piece[rows] = np.where(is_fixed[rows], piece[rows[0]], piece[rows])
     by_objects = links.total.copy()
     is_cut = _weigh_walls(links, evidence, config)
     is_within = cell[links.a] == cell[links.b]
@@ -67,14 +72,16 @@ def cluster_rooms(evidence: Evidence, model: Model, config: RoomConfig) -> np.nd
 
     # Pieces that are too small for a room join a neighbour that they can see.
     links.total[~is_cut] += config.in_sight
-    share = np.where(_are_walled_off(piece, links, is_cut, furniture, config), 1, 1 / config.fewest_objects)
+    share = np.where(_are_walled_off(piece, links, is_cut, furniture, config) | is_fixed, 1, 1 / config.fewest_objects)
     piece = link_neighbours(piece, links.where(is_firm), given, config.in_sight / 2, share)
 
     # What is still no room joins one. Within a cell, a wall between them is only a screen.
     in_a_cell = cell[links.a] != OPEN
     counts = is_within | ~in_a_cell  # a cell's own walls don't part it
     is_apart = _are_walled_off(piece, links.where(counts), is_cut[counts], furniture, config)
-    is_room = (piece < given) | _are_rooms(piece, share, is_apart, evidence, model, config)
+    is_room = (
+        (piece < given) | np.isin(piece, piece[is_fixed]) | _are_rooms(piece, share, is_apart, evidence, model, config)
+    )
     links.total[in_a_cell] = (by_objects * np.where(is_cut, config.around_a_screen, 1))[in_a_cell]
     return _join_the_rest(piece, is_room, links.where(is_firm), evidence)
 

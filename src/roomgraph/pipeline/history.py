@@ -32,6 +32,8 @@ class History(NamedTuple):
     """The highest number that a room's id has ever had, and a region's."""
     settled: frozenset[Id] = frozenset()
     """The rooms in which nothing has changed, and that are only there as the others' surroundings."""
+    reserved: frozenset[str | None] = frozenset()
+    """The ids of the regions that corrections will make again."""
 
     def of(self, objects: Sequence[SceneObject]) -> list[Before | None] | None:
         return [self.before.get(o.id) for o in objects] if self.before else None

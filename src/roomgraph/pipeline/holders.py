@@ -56,6 +56,9 @@ def find_holders(objects: Objects, config: HolderConfig) -> dict[Id, Id]:
                 cost = _cost(o, reading, holder, config) if holder.item.size else _cost_by_centres(o, reading, holder)
                 if cost < least:
                     found[o.id], least = holder.item.id, cost
+    if stated := {o.id: o.holder for o in objects.items if o.holder is not None}:
+        there = {o.id for o, reading in zip(objects.items, objects.readings, strict=True) if reading.kind == "object"}
+        found |= {id: holder for id, holder in stated.items() if id in there and holder in there}
     return _without_circles(found)
 
 

@@ -1,22 +1,187 @@
-"""What people call the fields of an object, in tables and in JSON alike."""
+"""What people call the fields of an object, in tables, JSON and YAML alike."""
 
-_CENTER = (
-    "{0} center{0} centre{0} {0}center {0}centre c{0} pos{0} position{0} {0}pos {0}position {0}coordinate centroid{0}"
-)
-_SIZE = "size{0} {0}size s{0} d{0} extent{0} {0}extent dim{0} dimension{0} dimensions{0} length{0}"
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from roomgraph.core.errors import RoomgraphError, unknown_choice
+from roomgraph.core.text import squeezed
+
+AXES = "xyz"
+_PLACE = "center centre position pos location loc translation coordinates coordinate coords coord point xyz"
+_SIZE = "size s d dim dims dimension dimensions length lengths whd lwh"
+_TURN = "q quat quaternion orientation rotation rot"
 _SCENE = "{0} {0}id {0}name {0}no {0}number"
 _STOREY = "buildingstorey ifcbuildingstorey etage étage geschoss stockwerk verdieping planta piso piano andar этаж"
+
+
+def _along(axis: str, words: str) -> str:
+    """Each of the words, before the axis and after it."""
+    return " ".join(f"{word}{axis} {axis}{word}" for word in words.split())
+
+
 _NAMES = {
-    "id": "id objectid instanceid objid instance identifier uuid no number",
-    "label": "label objectlabel class classname objectclass category name objectname type object item classid",
-    **{axis: _CENTER.format(axis) for axis in "xyz"},
-    **{f"size_{axis}": _SIZE.format(axis) for axis in "xyz"},
-    **{name: f"{name} {name[0]}" for name in ("length", "width", "depth", "height")},
-    "yaw": "yaw heading rotation angle theta rotz",
+    "id": "id objectid instanceid objid instance identifier uuid guid trackid trackingid no number",
+    "label": "label objectlabel class classname objectclass category categoryname semanticlabel semanticclass "
+    "labelname name objectname tag type object item cls classid categoryid labelid",
+    **{axis: f"{axis} {_along(axis, _PLACE + ' c centroid')}" for axis in AXES},
+    **{f"size_{axis}": _along(axis, _SIZE) for axis in AXES},
+    **{f"extent_{axis}": _along(axis, "extent extents") for axis in AXES},
+    **{f"half_{axis}": _along(axis, "halfsize halfextent halfextents half") for axis in AXES},
+    **{f"scale_{axis}": _along(axis, "scale") for axis in AXES},
+    **{f"min_{axis}": _along(axis, "min minimum mins lower low mincorner minpoint minbound") for axis in AXES},
+    **{f"max_{axis}": _along(axis, "max maximum maxs upper high maxcorner maxpoint maxbound") for axis in AXES},
+    **{f"q{axis}": _along(axis, _TURN + " euler rpy") for axis in "xyzw"},
+    **{
+        name: " ".join(f"{word}{name} {word}{name[0]}" for word in ("", "size", "dimensions", "dims", "extent"))
+        for name in ("length", "width", "depth", "height")
+    },
+    "yaw": "yaw heading rotation angle theta rotationyaw orientationyaw",
     "score": "score confidence conf probability prob",
-    "room": "room roomid roomname roomno roomnumber",
+    "room": "room roomid roomname roomno roomnumber regionid",
     "floor": " ".join(map(_SCENE.format, ["floor", "storey", "story", "level"])) + " floorindex floorlevel " + _STOREY,
     "scene": " ".join(map(_SCENE.format, ["scene", "scan", "flat", "apartment", "house", "building", "map", "site"])),
+    # These hold many numbers or names, and so are only in JSON and YAML.
+    "corners": "corners vertices points cornerpoints bounds bbox box boundingbox aabb",
+    "box": "bbox box boundingbox aabb bounds bbox3d box3d",
+    "matrix": "transform matrix pose transformation",
+    "classes": "results scores classscores classes labels probabilities classprobabilities probs classprobs votes "
+    "hypotheses predictions",
 }
 FIELD_NAMES = {field: names.split() for field, names in _NAMES.items()}
 """Each field's names, best first, without case, spaces or punctuation."""
+COMPOUND = ("corners", "box", "matrix", "classes")
+VECTORS = {"center": "{}", "size": "size_{}", "half": "half_{}", "min": "min_{}", "max": "max_{}", "rotation": "q{}"}
+"""What `fields=` may also name, for three or four fields at once."""
+
+_WRAPPERS = frozenset(
+    [
+        "object",
+        "obj",
+        "bbox",
+        "box",
+        "bounding",
+        "bounds",
+        "obb",
+        "aabb",
+        "oriented",
+        "pose",
+        "transform",
+        "world",
+        "map",
+        "global",
+        "geometry",
+        "attributes",
+        "properties",
+        "props",
+        "data",
+        "metadata",
+        "info",
+        "detection",
+        "det",
+        "raw",
+        "semantic",
+        "hypothesis",
+        "3d",
+        "m",
+    ]
+)
+_SOMEONE_ELSES = frozenset(
+    [
+        "camera",
+        "cam",
+        "robot",
+        "sensor",
+        "agent",
+        "ego",
+        "view",
+        "viewpoint",
+        "image",
+        "pixel",
+        "2d",
+        "local",
+        "velocity",
+        "parent",
+    ]
+)
+
+Columns = dict[str, int]
+"""Where each field is among the names."""
+
+
+def find_fields(names: Sequence[str], chosen: Mapping[str, str], compound: Iterable[int] = ()) -> Columns:
+    """`names` are headers or paths, such as "bbox.center.x". Those at `compound` hold more than one value."""
+    found = dict(_recognised(tuple(names), frozenset(compound)))
+    keys = [squeezed(name) for name in names]
+    for field, name in chosen.items():
+        parts = {field: name}
+        if field in VECTORS:
+            parts = {VECTORS[field].format(axis): name + axis for axis in "xyzw" if squeezed(name + axis) in keys}
+        if len(parts) < (3 if field in VECTORS else 1) or any(squeezed(own) not in keys for own in parts.values()):
+            raise unknown_choice("field", name, names)
+        columns = {part: keys.index(squeezed(own)) for part, own in parts.items()}
+        found = {other: column for other, column in found.items() if column not in columns.values()} | columns
+    return found
+
+
+@lru_cache(maxsize=256)
+def _recognised(names: tuple[str, ...], compound: frozenset[int]) -> Columns:
+    """A name counts as it is; failing that, without words such as "bbox"; failing that, by its last words alone."""
+    best: dict[str, tuple[tuple[int, int], int]] = {}
+    for column, name in enumerate(names):
+        for stripped, key in enumerate(_spellings(name)):
+            for field, rank in _fields_by_name().get(key, ()):
+                order = (stripped, rank) if stripped > 1 else (0, 2 * rank + stripped)
+                is_vague = stripped > 1 and (field not in AXES or len(key) < 4)
+                if (field in COMPOUND) == (column in compound) and not is_vague:
+                    best[field] = min(best.get(field, (order, column)), (order, column))
+    return {field: column for field, (_, column) in best.items()}
+
+
+def _spellings(name: str) -> list[str]:
+    words = re.findall(r"[23]d|[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).casefold())
+    own = [word for word in words if word not in _WRAPPERS]
+    return [
+        "".join(words),
+        "".join(own),
+        *(["".join(own[-2:])] if name.count(".") < 2 and _SOMEONE_ELSES.isdisjoint(words) else []),
+    ]
+
+
+@lru_cache(maxsize=1)
+def _fields_by_name() -> dict[str, list[tuple[str, int]]]:
+    fields: dict[str, list[tuple[str, int]]] = {}
+    for field, names in FIELD_NAMES.items():
+        for rank, name in enumerate(names):
+            fields.setdefault(name, []).append((field, rank))
+    return fields
+
+
+def has_a_place(fields: Mapping[str, object]) -> bool:
+    has_corners = all(f"{end}_{axis}" in fields for end in ("min", "max") for axis in AXES)
+    return has_corners or all(axis in fields for axis in AXES) or any(field in fields for field in COMPOUND[:3])
+
+
+def lacking(fields: Mapping[str, object]) -> list[str]:
+    """Which of the needed fields nothing gives."""
+    label = [] if "label" in fields or "classes" in fields else ["label"]
+    return label + ([] if has_a_place(fields) else [axis for axis in AXES if axis not in fields])
+
+
+def cannot_tell(missing: Sequence[str], names: Iterable[str]) -> RoomgraphError:
+    found, example = ", ".join(list(names)[:40]) or "none", ",".join(f"{field}=NAME" for field in missing)
+    return RoomgraphError(
+        f"no field is known to be the objects' {', '.join(missing)}. The fields are: {found}. "
+        f'Say which is which with `fields="{example}"`'
+    )
+
+
+def chosen_fields(given: Mapping[str, str] | str) -> dict[str, str]:
+    """From the option `fields=`, which may be text: "label=kind,center=where"."""
+    pairs = [part.partition("=")[::2] for part in given.split(",")] if isinstance(given, str) else given.items()
+    chosen = {str(field).strip().lower(): str(name).strip() for field, name in pairs}
+    for field, name in chosen.items():
+        if not name or field not in (*FIELD_NAMES, *VECTORS, "objects"):
+            choices = ["objects", "id", "label", *VECTORS, *AXES, "size_x", "yaw", "qw", "score", "room", "floor"]
+            raise unknown_choice("FIELD=NAME in `fields=`:", field, choices)
+    return chosen

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
-from roomgraph.core import files
-from roomgraph.core.errors import RoomgraphError, blaming
+from roomgraph.core.errors import blaming
 from roomgraph.core.outputs import STANDARD_INPUT, matches
 from roomgraph.readers.formats import bag
-from roomgraph.readers.frames import FrameReader, Item
+from roomgraph.readers.frames import FrameReader, Item, frames_in_lines
 from roomgraph.readers.options import Options
 
 
@@ -20,9 +19,4 @@ def frames_in(path: Path, options: Options, reader: FrameReader) -> Iterator[tup
             yield from bag.frames_in(path, options, reader)
             return
         with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as stream:
-            for number, line in files.numbered_lines(stream):
-                try:
-                    item: Item = reader.line(files.parse_json(files.decode(line)))
-                except RoomgraphError as error:
-                    item = error
-                yield f"line {number}", item
+            yield from frames_in_lines(stream, reader)

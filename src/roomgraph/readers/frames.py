@@ -1,23 +1,27 @@
 """Frames of detections: as Python's mappings, and as lines of JSON."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from msgspec import structs
 
-from roomgraph.core import limits
+from roomgraph.core import files, limits
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.scene import Id, SceneData, SceneObject, Transform
-from roomgraph.core.text import squeezed
+from roomgraph.core.text import counted, squeezed
+from roomgraph.fusion.config import FusionConfig
 from roomgraph.fusion.frame import Frame, Pose
+from roomgraph.fusion.fuser import Fuser, FusionState
 from roomgraph.geometry.frames import rotation, scale_of
 from roomgraph.readers.measures import in_frame
 from roomgraph.readers.names import name_of
 from roomgraph.readers.options import Options
 from roomgraph.readers.scene_format import parse_scene
+from roomgraph.readers.source import Source
 from roomgraph.readers.tidying import tidied
 
 Poses = dict[float, Pose]
@@ -25,7 +29,7 @@ Item = Frame | Poses | RoomgraphError
 """What a stream gives: a frame, corrected poses, or what is wrong with a frame."""
 
 NO_ID = ("", "-1", "None")
-_KEYS = {
+KEYS = {
     "detections": ("detections", "objects"),
     "time": ("time", "timestamp", "stamp", "t"),
     "pose": ("pose", "sensorpose", "camerapose"),
@@ -44,6 +48,11 @@ class FrameReader:
         self._scale = scale_of(np.array(self.transform)[:3, :3])
         self._turn = np.array(self.transform)[:3, :3] / self._scale
 
+    @classmethod
+    def as_they_are(cls, options: Options) -> "FrameReader":
+        """For a whole recording, which is turned and scaled once it is a scene."""
+        return cls(options._replace(up=None, unit=None))
+
     def frame(self, detections: Iterable[Any], time: Any = None, pose: Any = None, range: Any = None) -> Frame:
         if isinstance(detections, str | bytes | Mapping) or not isinstance(detections, Iterable):
             raise RoomgraphError("a frame's detections are a list, each with a `label` and a `center`")
@@ -59,7 +68,7 @@ class FrameReader:
             raise RoomgraphError("a `range` is more than 0, and needs a `pose`")
         return Frame(
             list(tidied(scene, self.options).objects),
-            [_alias(o.get("id")) for o in given],
+            [_alias(o.get("id", o.get("track_id", o.get("tracking_id")))) for o in given],
             None if time is None else _number(time, "time"),
             None if pose is None else self.pose(pose),
             reach,
@@ -70,8 +79,8 @@ class FrameReader:
         if isinstance(data, list):
             return self.frame(data)
         given = {squeezed(key): value for key, value in data.items()} if isinstance(data, dict) else {}
-        fields: dict[str, Any] = dict.fromkeys(_KEYS)
-        for name, keys in _KEYS.items():
+        fields: dict[str, Any] = dict.fromkeys(KEYS)
+        for name, keys in KEYS.items():
             fields[name] = next((given[key] for key in keys if key in given), None)
         corrected = fields.pop("corrected")
         if corrected is not None and fields["detections"] is not None:
@@ -109,6 +118,35 @@ class FrameReader:
         if len(numbers) == 4:
             matrix[:3, :3] = rotation((0, 0, math.sin(numbers[3] / 2), math.cos(numbers[3] / 2)))
         return Pose(matrix, is_turned=len(numbers) > 3)
+
+
+def frames_in_lines(stream: BinaryIO, reader: FrameReader) -> Iterator[tuple[str, Item]]:
+    """Each with its place. One that is bad gives its error, so that it doesn't stop the others."""
+    for number, line in files.numbered_lines(stream):
+        try:
+            item: Item = reader.line(files.parse_json(files.decode(line)))
+        except RoomgraphError as error:
+            item = error
+        yield f"line {number}", item
+
+
+def fused(items: Iterable[tuple[str, Item]], source: Source) -> SceneData:
+    """The objects that all the frames add up to."""
+    fuser, problems = Fuser(FusionState(min_score=source.options.min_score), FusionConfig()), Counter[str]()
+    for _, item in items:
+        try:
+            if isinstance(item, RoomgraphError):
+                raise item
+            fuser.take(item)
+        except RoomgraphError as error:
+            problems[str(error)] += 1
+    if problems and not fuser.state.frames:
+        raise RoomgraphError(problems.most_common(1)[0][0])
+    objects, gone = fuser.inventory.objects(), fuser.inventory.those_gone()
+    if not objects:
+        raise RoomgraphError(f"nothing is in three of its {counted(fuser.state.frames, 'frame')}, as an object must be")
+    notes = [f"{counted(count, 'frame')} skipped: {cause}" for cause, count in problems.most_common(5)]
+    return SceneData(id=source.name, objects=tuple(objects), skipped=tuple(gone), notes=tuple(notes))
 
 
 def _pose_numbers(given: Any) -> np.ndarray:

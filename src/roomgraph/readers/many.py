@@ -10,7 +10,7 @@ from roomgraph.core import files, limits
 from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.outputs import STANDARD_INPUT, is_graph
 from roomgraph.readers.options import Options
-from roomgraph.readers.registry import FORMATS, folder_format, parts_of
+from roomgraph.readers.registry import FORMATS, folder_format, format_of_lines, parts_of
 from roomgraph.readers.source import Source
 
 
@@ -42,7 +42,12 @@ def sources(path: Path, given: Options) -> Iterator[Source]:
             first = next(lines, None)
             if not first:
                 raise RoomgraphError("the file is empty")
-            if is_pipe and not first[1].rstrip().endswith(b"}"):  # one scene over many lines
+            is_one_scene = not first[1].rstrip().endswith(b"}") if is_pipe else False
+            is_one_scene = is_one_scene or format_of_lines(first[1], given) is not None
+            if is_one_scene and not is_pipe:
+                yield whole
+                return
+            if is_one_scene:
                 content = first[1] + stream.read(limits.TEXT_BYTES)
                 limits.check(len(content), limits.TEXT_BYTES, "bytes of text")
                 yield from parts_of(Source(path, given, content))

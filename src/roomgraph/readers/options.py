@@ -1,6 +1,7 @@
 """The options of `read`, checked once for any number of files."""
 
 import math
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
@@ -11,6 +12,7 @@ from roomgraph.core.errors import unknown_choice
 from roomgraph.core.files import StrPath
 from roomgraph.core.scene import MIN_SCORE, Vec3
 from roomgraph.geometry.frames import UNITS, UP_TURNS, turn_to_z
+from roomgraph.readers.field_names import chosen_fields
 from roomgraph.readers.names import NO_NAMES, Names, names_from, read_names
 
 InputFormat = Literal[
@@ -26,13 +28,22 @@ InputFormat = Literal[
     "ply",
     "pcd",
     "npz",
+    "procthor",
+    "quest",
+    "gltf",
+    "usd",
+    "ifc",
+    "gazebo",
     "bag",
+    "frames",
     "table",
     "scene",
 ]
 Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
 Unit = Literal["m", "dm", "cm", "mm", "in", "ft"]
 Labels = StrPath | Mapping[Any, str]
+Fields = str | Mapping[str, str]
+Folders = StrPath | Sequence[StrPath]
 
 _METRE = ("metre", "metres", "meter", "meters")
 _PREFIXES = {"": "m", "centi": "cm", "milli": "mm"}
@@ -51,6 +62,8 @@ class Options(NamedTuple):
     class_field: str | None = None
     frame: str | None = None
     topic: str | None = None
+    fields: Mapping[str, str] = {}
+    model_path: tuple[Path, ...] = ()
     min_score: float = MIN_SCORE
     """For a bag, whose weak detections must go before they are fused."""
 
@@ -71,6 +84,8 @@ def read_options(
     class_field: str | None = None,
     frame: str | None = None,
     topic: str | None = None,
+    fields: Fields | None = None,
+    model_path: Folders | None = None,
 ) -> Options:
     if format is not None and format.lower() not in get_args(InputFormat):
         raise unknown_choice("format", format, get_args(InputFormat))
@@ -78,7 +93,10 @@ def read_options(
     if labels:
         names = names_from(labels) if isinstance(labels, Mapping) else read_names(Path(labels))
     direction, unit = None if up is None else _direction(up), None if units is None else _unit(units)
-    return Options(format and format.lower(), names, direction, unit, instance_field, class_field, frame, topic)
+    chosen = ({"label": class_field} if class_field else {}) | (chosen_fields(fields) if fields else {})
+    folders = tuple(map(Path, [model_path] if isinstance(model_path, str | os.PathLike) else model_path or ()))
+    own = instance_field, class_field, frame, topic, chosen, folders
+    return Options(format and format.lower(), names, direction, unit, *own)
 
 
 def _direction(up: str | Sequence[float]) -> Vec3:

@@ -13,11 +13,17 @@ from roomgraph.readers.formats import (
     ai2thor,
     bag,
     conceptgraphs,
+    gazebo,
+    gltf,
+    ifc,
     matterport,
     native,
     npz,
     pcd,
     ply,
+    procthor,
+    quest,
+    recording,
     replica,
     roomplan,
     rscan,
@@ -25,7 +31,9 @@ from roomgraph.readers.formats import (
     spark_dsg,
     spatiallm,
     table,
+    usd,
 )
+from roomgraph.readers.options import Options
 from roomgraph.readers.points.fields import Fields
 from roomgraph.readers.source import JSONL_SUFFIXES, Source, files_in
 from roomgraph.readers.tidying import tidied
@@ -43,20 +51,27 @@ class Format(NamedTuple):
     start: bytes | None = None
     """A pattern for the start of the file."""
     keys: tuple[str, ...] = ()
-    """Keys, any of which marks a JSON document or its first object."""
+    """Keys, or several together, any of which marks a JSON document or its first object."""
     marker: str | None = None
     """A file that marks a folder."""
 
 
 FORMATS: Mapping[str, Format] = {
-    "3rscan": Format(rscan.read, points=rscan.points, keys=("scan_id", "segGroups"), marker="semseg*.json"),
+    "3rscan": Format(rscan.read, points=rscan.points, keys=("segGroups",), marker="semseg*.json"),
     "scannet": Format(scannet.read, (), scannet.points, marker="*.aggregation.json"),
     "matterport3d": Format(matterport.read, (".house",), start=rb"ASCII 1\.\d\s"),
     "spark-dsg": Format(spark_dsg.read, keys=("SPARK_DSG_header", "layer_ids", "layer_keys")),
-    "roomplan": Format(roomplan.read, keys=("identifier", "coreModel", "openings")),
+    "roomplan": Format(roomplan.read, keys=("identifier transform", "coreModel", "openings walls", "openings objects")),
     "replica": Format(replica.read, keys=("oriented_bbox",)),
-    "ai2thor": Format(ai2thor.read, keys=("objectType",)),
-    "conceptgraphs": Format(conceptgraphs.read, keys=("object_tag",)),
+    "ai2thor": Format(ai2thor.read, keys=("objectType axisAlignedBoundingBox",)),
+    "conceptgraphs": Format(conceptgraphs.read, keys=("object_tag bbox_center",)),
+    "procthor": Format(procthor.read, keys=("floorPolygon",)),
+    "quest": Format(quest.read, keys=("spatialEntities", "CoordinateSystem", "Anchors")),
+    "gltf": Format(gltf.read, (".gltf", ".glb"), start=gltf.GLB, keys=("accessors", "bufferViews", "asset nodes")),
+    "usd": Format(usd.read, usd.SUFFIXES, start=usd.START),
+    "ifc": Format(ifc.read, (".ifc",), start=ifc.START),
+    "gazebo": Format(gazebo.read, (".world",), start=gazebo.START),
+    "frames": Format(recording.read, JSONL_SUFFIXES),
     "spatiallm": Format(spatiallm.read, (".txt",), start=rb"(?is)(.*\n)?\s*\w+\s*=\s*(bbox|wall)\s*\("),
     "ply": Format(ply.read, (".ply",), ply.points, start=rb"ply\s"),
     "pcd": Format(pcd.read, (".pcd",), pcd.points, start=rb"(#.*\n)*(VERSION|FIELDS) "),
@@ -110,12 +125,15 @@ def format_of(source: Source) -> str:
     for name, kind in FORMATS.items():
         if kind.start and re.match(kind.start, source.start[:4096]):
             return name
-    return "table"
+    return "scene" if source.is_yaml else "table"
 
 
 def _json_format(source: Source) -> str:
-    if not source.number and source.is_jsonl and "\n" in source.text.strip():
-        raise RoomgraphError("it holds a scene on each line; in Python, use read_all")
+    if not source.number and source.is_jsonl:
+        if whole := format_of_lines(source.first_line, source.options):
+            return whole
+        if "\n" in source.text.strip():
+            raise RoomgraphError("it holds a scene on each line; in Python, use read_all")
     top = _first(source.json)
     if not isinstance(top, dict):
         return "scene"
@@ -124,18 +142,25 @@ def _json_format(source: Source) -> str:
     if top.get("format") == "roomgraph-mapper":
         raise RoomgraphError("this is a mapper's state, which `Mapper.load` opens; give its graph here")
     member = _first(top["objects"]) if isinstance(top.get("objects"), list) else next(iter(top.values()), None)
+    room = _first(top.get("rooms") or top.get("Rooms"))
     keys = top.keys() | (member.keys() if isinstance(member, dict) else ())
+    keys |= room.keys() & {"floorPolygon", "Anchors"} if isinstance(room, dict) else set()
     if "center" in keys:
         return "scene"
     for key, advice in _NOT_SCENES.items():
         if key in keys:
             raise RoomgraphError(advice)
     for name, kind in FORMATS.items():
-        if keys.intersection(kind.keys):
+        if any(keys.issuperset(marks.split()) for marks in kind.keys):
             return name
-    if "objects" in top or "label" in top:
-        return "scene"
-    raise RoomgraphError(f"unknown format: a scene needs `objects`; `format=` can name one of {', '.join(FORMATS)}")
+    return "scene"
+
+
+def format_of_lines(first: bytes, options: Options) -> str | None:
+    """That of a JSONL file that is one scene, by its first line."""
+    if options.format == "frames" or recording.is_a_frame(first):
+        return "frames"
+    return "scene" if native.is_one_object(first, options) else None
 
 
 def _first(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The scene format, or a bare list of its objects: in a file, or as a mapping in Python."""
+"""A document as a scene: the scene format, or any plain list of objects. From a file and from Python it is the same."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,66 +9,54 @@ from msgspec import structs
 
 from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError
-from roomgraph.core.scene import SceneData, SceneObject
-from roomgraph.core.text import squeezed
-from roomgraph.readers.field_names import FIELD_NAMES
+from roomgraph.core.scene import Id, SceneData, SceneObject
 from roomgraph.readers.measures import in_frame
 from roomgraph.readers.options import Options, read_options
+from roomgraph.readers.plain_list import objects_of
+from roomgraph.readers.records import find_records
 from roomgraph.readers.tidying import tidied
 
 _OWN_KEYS, _OWN_FIELDS = frozenset(SceneData.__struct_fields__), frozenset(SceneObject.__struct_fields__)
-_ALSO_UNDER_OTHER_NAMES = {"room": (int, str), "floor": (int, str), "score": (int, float), "scene": (int, str)}
-_NOT_READ = {"size", "yaw", "dimensions", "extent", "extents", "rotation"}
-"""Their conventions differ too much to guess: an extent may be half a size, and a rotation may be anything."""
 
 
 def scene_from_mapping(mapping: Mapping[str, Any], options: Options) -> SceneData:
-    """The same scene as the mapping would give from a file."""
     return tidied(parse_scene(mapping, options), options)
 
 
-def parse_scene(mapping: Mapping[str, Any], options: Options) -> SceneData:
+def parse_scene(document: Any, options: Options, id: Id = "scene") -> SceneData:
     """With the `up` and `units` that it states applied, unless the options overrule them."""
     with suppress(msgspec.ValidationError, AttributeError, TypeError, UnicodeError):
-        if mapping.keys() <= _OWN_KEYS and set().union(*mapping.get("objects", ())) <= _OWN_FIELDS:
-            return msgspec.convert(mapping, SceneData, strict=False)  # plain data needs no copy to be tidied in
-    try:
-        data = msgspec.to_builtins(mapping, enc_hook=_plain)  # a copy, which may be changed
-    except (TypeError, RecursionError, UnicodeError) as error:
-        raise RoomgraphError(f"not a scene: {error}") from None
-    if not isinstance(data, dict):
-        data = {"objects": data}
-    listed = data.get("objects")
-    objects = [o for o in listed if isinstance(o, dict)] if isinstance(listed, list | tuple) else []
-    for o in objects:
-        if not isinstance(o.get("label", ""), str | list | dict):
-            o["label"] = "" if o["label"] is None else str(o["label"])  # a class number, or none
-    other_keys = set().union(*objects) - _OWN_FIELDS
-    notes = _read_other_keys(objects, sorted(map(str, other_keys))) if other_keys else []
-    scene = files.convert(data, SceneData, strict=False)
-    if notes:
-        scene = structs.replace(scene, notes=(*scene.notes, *notes))
-    up = None if options.up is not None else data.get("up", data.get("up_axis"))
-    units = None if options.unit is not None else data.get("units", data.get("unit"))
-    return scene if up is None and units is None else in_frame(scene, read_options(up=up, units=units))
-
-
-def _read_other_keys(objects: list[dict[str, Any]], keys: list[str]) -> list[str]:
-    """Give the objects the fields that they hold under other names, as `storey` for `floor`. Gives any notes."""
-    key_of = {squeezed(key): key for key in keys}
-    for field, types in _ALSO_UNDER_OTHER_NAMES.items():
-        for key in (key_of[name] for name in FIELD_NAMES[field] if name in key_of):
-            for o in objects:
-                if o.get(field) is None and type(o.get(key)) in types:
-                    o[field] = o[key]
-    scenes = {str(o["scene"]) for o in objects if o.get("scene") is not None}
-    if len(scenes) > 1:
-        raise RoomgraphError(
-            f"its objects are of {len(scenes)} scenes, such as {min(scenes)!r} and {max(scenes)!r}; "
-            "give each on its own, or as a line of JSONL"
+        is_plain = (
+            document.keys() <= _OWN_KEYS and set().union(*document["objects"]) <= _OWN_FIELDS
+            if "objects" in document
+            else False
         )
-    unread = [key for key in keys if key.lower() in _NOT_READ]
-    return [f"{', '.join(unread)}: not read. A box takes `size`, its full extent, and `yaw`"] if unread else []
+        if is_plain and not options.fields:  # the scene format itself needs no looking into
+            return msgspec.convert({"id": id, **document}, SceneData, strict=False)
+    try:
+        data = msgspec.to_builtins(document, enc_hook=_plain)
+    except (TypeError, RecursionError, UnicodeError, OverflowError) as error:
+        raise RoomgraphError(f"not a scene: {error}") from None
+    head = data if isinstance(data, dict) else {}
+    up = None if options.up is not None else _stated(head, "up", "up_axis", "upAxis")
+    stated = read_options(up=up, units=None if options.unit is not None else _stated(head, "units", "unit"))
+    objects, notes = objects_of(find_records(data, options.fields), options._replace(up=options.up or stated.up))
+
+    is_ours = isinstance(head.get("objects"), list | tuple) and not _has_other_rooms(head)
+    own = {key: head[key] for key in _OWN_KEYS & head.keys() if is_ours or (key == "id" and _stated(head, key))}
+    scene = files.convert({"id": id} | own | {"objects": ()}, SceneData, strict=False)
+    return in_frame(structs.replace(scene, objects=tuple(objects), notes=scene.notes + notes), stated)
+
+
+def _stated(head: Mapping[str, Any], *keys: str) -> Any:
+    """In a mapping by name, "unit" may be an object."""
+    return next((head[key] for key in keys if head.get(key) is not None and not isinstance(head[key], dict)), None)
+
+
+def _has_other_rooms(head: Mapping[str, Any]) -> bool:
+    """Whether its `rooms` are not the scene format's, which each have an id."""
+    rooms = head.get("rooms", ())
+    return not isinstance(rooms, list | tuple) or not all(isinstance(room, dict) and "id" in room for room in rooms)
 
 
 def _plain(value: Any) -> Any:

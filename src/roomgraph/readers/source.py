@@ -1,12 +1,17 @@
 """What a reader is given."""
 
+import io
 import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
 
 from roomgraph.core import files
 from roomgraph.core.lazy import lazy
+from roomgraph.core.outputs import matches
 from roomgraph.core.scene import SceneData
 from roomgraph.readers.options import Options
 
@@ -25,6 +30,19 @@ def name_of_path(path: Path) -> str:
         whole = next(folder for folder in whole.parents if folder.name not in ("habitat", "scans"))
     name = whole.resolve().name if whole.is_dir() else whole.stem
     return name.encode(errors="replace").decode()
+
+
+@contextmanager
+def with_its_suffix(path: Path, starts: Mapping[str, bytes], also: str = "") -> Iterator[Path]:
+    """For a library that goes by a file's name, which may be "run.bag.active". `starts` has each suffix's pattern."""
+    suffix = next((suffix for suffix, start in starts.items() if matches(path, start)), path.suffix)
+    if path.suffix in (suffix, also or suffix):
+        yield path
+        return
+    with TemporaryDirectory() as folder:
+        link = Path(folder, f"file{suffix}")
+        link.symlink_to(path.resolve())
+        yield link
 
 
 @dataclass
@@ -55,12 +73,21 @@ class Source:
         name = name_of_path(self.path)
         return f"{name}:{self.number}" if self.number else name
 
+    def open(self) -> BinaryIO:
+        return self.path.open("rb") if self.content is None else io.BytesIO(self.content)
+
     @lazy
     def head(self) -> bytes:
         if self.content is not None:
             return self.content[:65_536]
-        with self.path.open("rb") as stream:
+        with self.open() as stream:
             return stream.read(65_536)
+
+    @lazy
+    def first_line(self) -> bytes:
+        """The first that holds something."""
+        with self.open() as stream:
+            return next(files.numbered_lines(stream), (0, b""))[1]
 
     @property
     def start(self) -> bytes:
@@ -78,6 +105,13 @@ class Source:
         if self.path.is_dir():
             return False
         return bool(re.match(rb"\{[^\n]*\}\s*\n\s*\{", self.start)) or self.path.suffix.lower() in JSONL_SUFFIXES
+
+    @property
+    def is_yaml(self) -> bool:
+        """By its name, or by lines such as "objects:" and "- label: bed"."""
+        lines = [line for line in self.start[:2000].splitlines()[:-1] if line.strip() and not line.startswith(b"#")]
+        looks_so = len(lines) > 1 and all(re.match(rb"\s*(-\s|---|[^,;\t:]+:(\s|$))", line) for line in lines)
+        return looks_so or self.path.suffix.lower() in (".yaml", ".yml")
 
     @lazy
     def text(self) -> str:

@@ -8,6 +8,8 @@ from roomgraph.vocabulary.languages import folded_words, room_languages
 from roomgraph.vocabulary.spans import Span
 
 SAYS_NOTHING = ("", "room", "scene", "region", "space", "zone", "area", "r")
+STOREYS = ("keller", "kelder", "basement", "cellar", "attic", "sotano", "cave")
+"""Beside another room's name these only say where it is: "Flur Keller"."""
 
 
 @lru_cache(maxsize=4096)
@@ -27,4 +29,4 @@ def room_span(text: str) -> Span | None:
     words = folded_words(text)
     english, *others = room_languages().values()
     spans = english.spans(words)[-1:] + [span for language in others for span in language.spans(words)]
-    return max(spans, key=lambda span: len(span.text), default=None)
+    return max(spans, key=lambda span: (span.text not in STOREYS, len(span.text)), default=None)

@@ -10,7 +10,7 @@ import numpy as np
 
 from roomgraph.core.lazy import lazy
 from roomgraph.vocabulary import english
-from roomgraph.vocabulary.labels import Kind, kind_of, normalize, word_class
+from roomgraph.vocabulary.labels import Kind, is_structure, kind_of, normalize, word_class
 from roomgraph.vocabulary.languages import folded_words, thing_languages
 from roomgraph.vocabulary.sizes import Usual, usual_sizes
 from roomgraph.vocabulary.spans import Span, words_of
@@ -204,12 +204,21 @@ def _only_describes(match: english.Match, words: list[str], is_typed: bool) -> b
     return is_typed and (bool(match.after) or words[-1] in ("item", "object"))
 
 
-def names_a_wall(label: str) -> bool:
-    """By the tables alone, for readers, which have no model."""
-    if not label or label.isdigit() or kind_of(label) != "object" or thing_named(label):
-        return kind_of(label) == "wall"
+@lru_cache(maxsize=16_384)
+def plain_name(label: str) -> str | None:
+    """The thing or the kind of structure that a label names, by the tables alone: readers have no model."""
+    if kind_of(label) != "object" or label.isdigit():
+        return kind_of(label) if is_structure(label) else None
+    if thing := thing_named(label):
+        return thing.names[0]
     match = english.whole_match(label) or english.best_match(label)
-    return (match.name if match else _whole_translation(label, list(thing_languages()))) == "wall"
+    name = match.name if match else _whole_translation(label, list(thing_languages()))
+    thing = thing_named(name) if name else None
+    return thing.names[0] if thing else name
+
+
+def names_a_wall(label: str) -> bool:
+    return plain_name(label) == "wall"
 
 
 def _without_serials(label: str) -> str:

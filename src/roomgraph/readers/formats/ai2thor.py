@@ -1,15 +1,12 @@
 """AI2-THOR's event metadata: y up and left-handed."""
 
-import numpy as np
 from msgspec import Struct, structs
 
 from roomgraph.core import files
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.scene import SceneData, SceneObject
-from roomgraph.geometry.frames import as_transform, turn_to_z, turned, vec3
+from roomgraph.geometry.frames import RIGHT_HANDED, as_transform, turn_to_z, turned, vec3
 from roomgraph.readers.source import Source
-
-RIGHT_HANDED = np.diag([1.0, 1, -1])
 
 
 class _Vector(Struct):

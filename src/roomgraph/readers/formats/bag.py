@@ -1,26 +1,20 @@
 """ROS 1 and ROS 2 bags of `vision_msgs/Detection3DArray`, through the rosbags package."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from roomgraph.core.errors import RoomgraphError, needs_extra, unknown_choice
-from roomgraph.core.outputs import matches
 from roomgraph.core.scene import SceneData
-from roomgraph.core.text import counted
-from roomgraph.fusion.config import FusionConfig
-from roomgraph.fusion.fuser import Fuser, FusionState
-from roomgraph.readers.frames import FrameReader, Item
+from roomgraph.readers.frames import FrameReader, Item, fused
 from roomgraph.readers.names import name_of
 from roomgraph.readers.options import Options
 from roomgraph.readers.ros import from_ros, seconds
-from roomgraph.readers.source import Source
+from roomgraph.readers.source import Source, with_its_suffix
 from roomgraph.readers.tf import FrameTree, bare
 
 STARTS = {".bag": rb"#ROSBAG V2", ".mcap": rb"\x89MCAP", ".db3": rb"SQLite format 3"}
@@ -28,6 +22,7 @@ START = b"|".join(STARTS.values())
 DETECTIONS, LABEL_INFO = "vision_msgs/msg/Detection3DArray", "vision_msgs/msg/LabelInfo"
 TRANSFORMS = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 FIXED_FRAMES = ("map", "world", "earth", "odom")
+REPAIR = "one that was cut short can be mended with `mcap recover`, `ros2 bag reindex` or `rosbag reindex`"
 ROBOT_FRAMES = ("base_link", "base_footprint")
 
 # Older ROS 2 bags don't say what their messages hold. A detection has had three endings.
@@ -46,20 +41,7 @@ ENDINGS = (
 
 
 def read(source: Source) -> SceneData:
-    """The objects that all its frames add up to."""
-    fuser, problems = Fuser(FusionState(min_score=source.options.min_score), FusionConfig()), Counter[str]()
-    for _, item in frames_in(source.path, source.options, FrameReader(source.options._replace(up=None, unit=None))):
-        if isinstance(item, RoomgraphError):
-            problems[str(item)] += 1
-        elif not isinstance(item, dict):
-            fuser.observe(item)
-    if problems and not fuser.state.frames:
-        raise RoomgraphError(problems.most_common(1)[0][0])
-    objects, gone = fuser.inventory.objects(), fuser.inventory.those_gone()
-    if not objects:
-        raise RoomgraphError(f"nothing is in three of its {counted(fuser.state.frames, 'frame')}, as an object must be")
-    notes = [f"{counted(count, 'frame')} skipped: {cause}" for cause, count in problems.most_common(5)]
-    return SceneData(id=source.name, objects=tuple(objects), skipped=tuple(gone), notes=tuple(notes))
+    return fused(frames_in(source.path, source.options, FrameReader.as_they_are(source.options)), source)
 
 
 def frames_in(path: Path, options: Options, reader: FrameReader) -> Iterator[tuple[str, Item]]:
@@ -111,24 +93,12 @@ def _opened(path: Path) -> Iterator[Any]:
     with needs_extra("formats"):
         from rosbags.highlevel import AnyReader
     try:
-        with _with_its_suffix(path) as named, AnyReader([named], default_typestore=typestore(ENDINGS[0])) as bag:
+        with with_its_suffix(path, STARTS) as named, AnyReader([named], default_typestore=typestore(ENDINGS[0])) as bag:
             yield bag
     except RoomgraphError:
         raise
     except Exception as error:  # the errors of rosbags, and of what it unpacks with, share no base class
-        raise RoomgraphError(f"not a bag that can be read: {' '.join(str(error).split())[:200]}") from None
-
-
-@contextmanager
-def _with_its_suffix(path: Path) -> Iterator[Path]:
-    """rosbags goes by a file's name, and one may be "run.bag.active" or "RUN.MCAP"."""
-    suffix = next((suffix for suffix, start in STARTS.items() if matches(path, start)), path.suffix)
-    if suffix == path.suffix:
-        yield path
-        return
-    with TemporaryDirectory() as folder:
-        (link := Path(folder, f"bag{suffix}")).symlink_to(path.resolve())
-        yield link
+        raise RoomgraphError(f"not a bag that can be read: {' '.join(str(error).split())[:200]}; {REPAIR}") from None
 
 
 @cache

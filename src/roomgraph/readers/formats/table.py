@@ -11,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from roomgraph.core import limits
-from roomgraph.core.errors import RoomgraphError, blaming, unknown_choice
+from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.scene import Id, SceneData, SceneObject
 from roomgraph.core.text import folded, squeezed
 from roomgraph.geometry.frames import UNITS, vec3
+from roomgraph.readers.box_fields import settled_sides, shape_of, with_true_sizes
 from roomgraph.readers.delimited import Row, possible_headers, rows_under
-from roomgraph.readers.field_names import FIELD_NAMES
+from roomgraph.readers.field_names import AXES, Columns, cannot_tell, find_fields, lacking
 from roomgraph.readers.measures import scaled_scene
 from roomgraph.readers.numbers import NumberStyle
 from roomgraph.readers.options import Options
@@ -24,10 +25,8 @@ from roomgraph.readers.source import Source
 from roomgraph.readers.tidying import MISSING
 
 SUFFIXES = (".csv", ".tsv", ".txt")
-NEEDED = ("label", "x", "y", "z")
-_SIDES = ("size_x", "size_y", "size_z")
 _NOT_NUMBERS = ("id", "label", "room", "floor", "scene")
-_UNIT = re.compile(r"[\s_(\[/]+(m|dm|cm|mm|in|ft|deg|degrees|°|rad|radians|%)[)\]]?$")
+_UNIT = re.compile(r"[\s_(\[/]+(m|dm|cm|mm|in|ft|deg|degrees|°|rad|radians|%)[)\]]?$", re.IGNORECASE)
 _SCALES = UNITS | dict.fromkeys(["deg", "degrees", "°"], math.pi / 180) | {"%": 0.01}
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,19})([.,]0+)?")
 _TOTALS = ("total", "totals", "sum", "grand total")
@@ -49,15 +48,15 @@ def read(source: Source) -> SceneData:
 def split(source: Source) -> list[SceneData]:
     """Its scenes, if it has a column that tells scenes apart. Only the top of any other table is read."""
     header = _find_header(source, source.head.decode("utf-8-sig", "replace"))
-    return _scenes(source) if "scene" in _columns(header.cells) else []
+    return _scenes(source) if "scene" in _columns(header.cells, source.options) else []
 
 
 def _scenes(source: Source) -> list[SceneData]:
     header = _find_header(source, None)
     rows = list(islice(rows_under(header, source.text), limits.SCENE_OBJECTS + 2))
-    columns = _chosen_columns(header.cells, source.options)
+    columns = settled_sides(_columns(header.cells, source.options), source.options.turn())
     units = {field: _unit(header.cells[column]) for field, column in columns.items()}
-    first = [_cell(rows[0], columns[axis]) for axis in "xyz"] if rows else [""]
+    first = [_cell(rows[0], columns[axis if "x" in columns else f"min_{axis}"]) for axis in AXES] if rows else [""]
     if all(_unit(" " + cell) or set(cell) == {"-"} for cell in first):
         row_of_units = rows.pop(0)
         units = {field: _unit(" " + _cell(row_of_units, column)) or units[field] for field, column in columns.items()}
@@ -79,23 +78,29 @@ def _find_header(source: Source, text: str | None) -> Row:
     """The first row near the top that names the needed columns."""
     if b"\0" in source.head[:4096]:
         if source.path.suffix.lower() not in SUFFIXES:
-            raise RoomgraphError("unknown format: it is neither text nor a PLY, PCD or NPZ cloud")
+            raise RoomgraphError("unknown format: it is not text, and none of those that `format=` lists")
         text = None  # UTF-16, which reading it refuses with the right advice
-    best: list[str] = []
+    best: tuple[int, list[str], list[str]] = (0, [], [])
     for row in possible_headers(text or source.text):
-        columns = _columns(row.cells)
-        best = max(best, [field for field in NEEDED if field in columns], key=len)
-        if len(best) == len(NEEDED):
+        try:
+            columns = _columns(row.cells, source.options)
+        except RoomgraphError:  # it lacks a field that the user has named, which is said below if it is the header
+            columns = {}
+        if not lacking(columns):
             keys = [_key(cell) for cell in row.cells]
             for column in columns.values():
                 if keys.count(keys[column]) > 1:
                     raise RoomgraphError(f"line {row.line}: two columns are called {row.cells[column]!r}")
             return row
-    if len(best) < 2:
+        is_a_header = len(row.cells) > 3 and row.delimiter != " " and not any(map(_WHOLE.fullmatch, row.cells))
+        best = max(best, (len(columns) + is_a_header * 2, lacking(columns), row.cells), key=lambda own: own[0])
+    known, missing, names = best
+    if known < 2:
         raise RoomgraphError(
-            "unknown format: as a table it needs a header with label, x, y and z; see `format=` for others"
+            "unknown format: it is no table with a header, no JSON or YAML, and none of those that `format=` lists"
         )
-    raise RoomgraphError(f"the table has no column for {', '.join(field for field in NEEDED if field not in best)}")
+    _columns(names, source.options)
+    raise cannot_tell(missing, names)
 
 
 def _unit(cell: str) -> str | None:
@@ -107,26 +112,9 @@ def _key(cell: str) -> str:
     return squeezed(_UNIT.sub("", cell[:100].lower()))
 
 
-def _columns(header: Sequence[str]) -> dict[str, int]:
-    """Where each field is, under the best of its names."""
-    keys = [_key(cell) for cell in header]
-    return {field: keys.index(name) for field, names in FIELD_NAMES.items() for name in names[::-1] if name in keys}
-
-
-def _chosen_columns(header: Sequence[str], options: Options) -> dict[str, int]:
-    """With the label's column that the options name, and a width, a depth and a height along the source's axes."""
-    columns = _columns(header)
-    sides = [columns.pop(field) for field in ("length", "width", "depth") if field in columns]
-    height = columns.pop("height", None)
-    if height is not None and len(sides) == 2:
-        sides.insert(int(np.abs(options.turn()[2]).argmax()), height)
-        columns = dict(zip(_SIDES, sides, strict=True)) | columns
-    if options.class_field:
-        keys = [_key(cell) for cell in header]
-        if _key(options.class_field) not in keys:
-            raise unknown_choice("column", options.class_field, header)
-        columns["label"] = keys.index(_key(options.class_field))
-    return columns
+def _columns(header: Sequence[str], options: Options) -> Columns:
+    chosen = {field: _UNIT.sub("", name) for field, name in options.fields.items()}
+    return find_fields([_UNIT.sub("", cell[:100]) for cell in header], chosen)
 
 
 def _cell(row: Row, column: int) -> str:
@@ -169,19 +157,25 @@ def _scene(
     id: Id, records: Sequence[Record], style: NumberStyle, scales: Mapping[str, float], options: Options
 ) -> SceneData:
     # Lengths stay in the coordinates' unit until the whole scene is scaled, so that its transform says so.
-    unit = scales.get("x", options.unit or 1)
-    scales = {field: scale if field in ("yaw", "score") else scale / unit for field, scale in scales.items()}
+    unit = scales.get("x", scales.get("min_x", options.unit or 1))
+    scales = {
+        field: scale if field in ("yaw", "score") or field[0] == "q" else scale / unit
+        for field, scale in scales.items()
+    }
     ids = _ids([record.cells.get("id", str(number)) for number, record in enumerate(records)])
-    objects = []
+    objects, turn = [], options.turn()
     for record, *names in zip(records, ids, _names(records, "room"), _names(records, "floor"), strict=True):
         try:
-            objects.append(_object(record.cells, names, style, scales))
+            objects.append(_object(record.cells, names, style, scales, turn))
         except RoomgraphError as error:
             raise RoomgraphError(f"line {record.line}: {error}") from None
-    return scaled_scene(SceneData(id=id, objects=tuple(objects), units_known=unit != 1), unit)
+    objects, notes = with_true_sizes(objects, records[0].cells if records and unit == 1 else ())
+    return scaled_scene(SceneData(id=id, objects=tuple(objects), units_known=unit != 1, notes=notes), unit)
 
 
-def _object(cells: Mapping[str, str], names: list[Id], style: NumberStyle, scales: Mapping[str, float]) -> SceneObject:
+def _object(
+    cells: Mapping[str, str], names: list[Id], style: NumberStyle, scales: Mapping[str, float], turn: np.ndarray
+) -> SceneObject:
     def number(field: str) -> float:
         try:
             return style.parse(cells.get(field, "")) * (1 if "%" in cells[field] else scales.get(field, 1))
@@ -189,19 +183,20 @@ def _object(cells: Mapping[str, str], names: list[Id], style: NumberStyle, scale
             with blaming(f"column {field}"):
                 raise
 
-    def given(field: str) -> bool:
-        return cells.get(field, "").lower() not in MISSING
-
     id, room, floor = names
     if id == "":
         raise RoomgraphError("the id is empty")
+    # An empty x is an error, and an empty size is none.
+    given = [field for field, text in cells.items() if field in AXES or text.lower() not in MISSING]
+    numbers = {field: number(field) for field in given if field not in _NOT_NUMBERS}
+    center, size, yaw = shape_of(numbers, turn)
     return SceneObject(
         id,
         cells["label"],
-        vec3([number(axis) for axis in "xyz"]),
-        vec3([number(side) for side in _SIDES]) if any(map(given, _SIDES)) else None,
-        number("yaw") if given("yaw") else None,
-        score=number("score") if given("score") else None,
+        vec3(center),
+        size and vec3(size),
+        yaw,
+        score=numbers.get("score"),
         room=None if room == "" else room,
         floor=None if floor == "" else floor,
     )

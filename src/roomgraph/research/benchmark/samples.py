@@ -13,7 +13,7 @@ from roomgraph.api.scene import Scene
 from roomgraph.core.scene import SceneObject
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.frames import vec3
-from roomgraph.research.benchmark import bags
+from roomgraph.research.benchmark import bags, model_files
 from roomgraph.research.generator import places
 
 
@@ -224,5 +224,12 @@ WRITERS: dict[str, Callable[[Scene, Path], Path]] = {
     "replica": _replica,
     "ai2thor": _ai2thor,
     "bag": bags.of_a_scene,
+    "frames": model_files.frames,
+    "procthor": model_files.procthor,
+    "quest": model_files.quest,
+    "gltf": model_files.gltf,
+    "usd": model_files.usd,
+    "ifc": model_files.ifc,
+    "gazebo": model_files.gazebo,
 }
 """Each writes a scene into a folder, and gives the path to read. Clouds have 100 points an object, and a names.json."""
