@@ -115,7 +115,6 @@ def test_a_glob_after_the_output_option_costs_no_scene(tmp_path):
     [("a.png", ["plot"]), ("a.svg", ["plot"]), ("a.pdf", ["plot"]), ("a.html", ["view", "--html"])],
 )
 def test_a_command_replaces_only_its_own_kind(flat_file, tmp_path, name, command):
-    pytest.importorskip("viser")
     (out := tmp_path / name).write_text("my notes")
     arguments = [command[0], flat_file, *(command[1:] or ["-o"]), out]
     assert "--force" in run(*arguments, ok=False).stderr

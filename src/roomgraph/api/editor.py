@@ -1,6 +1,6 @@
 """Correcting a graph. Each operation gives a new, valid graph, and adds to its `edits`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec import structs
@@ -13,7 +13,7 @@ from roomgraph.core.files import StrPath
 from roomgraph.core.nodes import Object, Region, Room
 from roomgraph.core.scene import Id
 from roomgraph.core.text import counted
-from roomgraph.editing.rebuild import carry, follow_objects, with_edits
+from roomgraph.editing.rebuild import Carried, carry, follow_objects, with_edits
 
 
 class _Step(NamedTuple):
@@ -218,19 +218,37 @@ class Editor:
         self._apply(words, edits)
         return True
 
-    def rebase(self, graph: SceneGraph) -> None:
+    def rebase(self, graph: SceneGraph, saved: Collection[str] = ()) -> None:
         """Go on from a newer graph of the place. The operations that it lacks are done again on it.
 
         Args:
             graph: such as a mapper's latest, or what another program has saved.
+            saved: the keys of the edits that were saved before. If it lacks one of those, that was taken back.
         """
-        known = {edit.key for edit in graph.corrections}
-        steps = [step for step in self._done if step.edits[0].key not in known]
-        earlier, self.graph, self._done, self._undone = self.graph, graph, [], []
-        if steps:
-            carried = follow_objects(earlier, graph.objects, [o.thing or o.label for o in graph.objects], graph._model)
+        known = {*saved, *(edit.key for edit in graph.corrections)}
+        steps = [step for step in self._done if any(edit.key not in known for edit in step.edits)]
+        earlier, self.graph, self._done = self.graph, graph, []
+        if steps or self._undone:
+            carried = self._carried_from(earlier)
+            self._undone = [step._replace(edits=tuple(carry(e, carried) for e in step.edits)) for step in self._undone]
             for words, edits, _ in steps:
-                self._apply(words, [carry(edit, carried) for edit in edits])
+                self._apply(words, [carry(edit, carried) for edit in edits if edit.key not in known])
+
+    def restore(self, graph: SceneGraph, saved: Collection[str] = ()) -> None:
+        """Take over the corrections of another graph of the place, as one operation.
+
+        Args:
+            graph: such as an earlier editor's.
+            saved: as for `rebase`.
+        """
+        own, words = [edit.key for edit in self.graph.corrections], "brought back earlier corrections"
+        edits = [edit for edit in graph.corrections if edit.key not in {*saved, *own}]
+        if own == list(saved) and not set(own) <= {edit.key for edit in graph.corrections}:  # it had undone some
+            self._done.append(_Step(words, tuple(edits), self.graph))
+            self.graph = self.graph.replace(**structs.asdict(graph))
+        elif edits:
+            carried = self._carried_from(graph)
+            self._apply(words, [carry(edit, carried) for edit in edits])
 
     def least_confident(self) -> list[Room | Region]:
         """The rooms and regions that are not yet corrected, in the order in which to check them."""
@@ -241,6 +259,10 @@ class Editor:
         """Save the present state, as `SceneGraph.save` does."""
         self.graph.save(path, force=force)
 
+    def _carried_from(self, earlier: SceneGraph) -> Carried:
+        objects = self.graph.objects
+        return follow_objects(earlier, objects, [o.thing or o.label for o in objects], self.graph._model)
+
     def _do(self, words: str, *edits: Edit) -> None:
         last = self.graph.corrections[-1].key if self.graph.corrections else ""
         self._apply(words, [keyed(edit, last) for edit in edits])
@@ -249,7 +271,7 @@ class Editor:
     def _apply(self, words: str, edits: Sequence[Edit]) -> None:
         data, _ = with_edits(self.graph, edits, lambda: self.graph._model)
         data.check()
-        self._done.append(_Step(words, data.edits[-len(edits) :], self.graph))
+        self._done.append(_Step(words, data.edits[len(self.graph.corrections) :], self.graph))
         self.graph = self.graph.replace(**structs.asdict(data))
 
     def _about_room(self, edit: Edit, room: Room) -> Edit:

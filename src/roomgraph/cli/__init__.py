@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from roomgraph.cli import build, follow, learn, measure, route, use
+from roomgraph.cli import build, follow, learn, measure, route, use, view
 from roomgraph.cli.console import complain, prepare_streams
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.version import __version__
@@ -18,7 +18,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (build.commands, follow.commands, use.commands, route.commands, learn.commands, measure.commands):
+for commands in (
+    build.commands,
+    follow.commands,
+    use.commands,
+    view.commands,
+    route.commands,
+    learn.commands,
+    measure.commands,
+):
     app.add_typer(commands)
 
 

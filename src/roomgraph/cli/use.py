@@ -9,27 +9,22 @@ from typer import Argument, Option
 from roomgraph import export as exports
 from roomgraph.cli import options
 from roomgraph.cli.console import STANDARD_OUTPUT, deliver, print_json
-from roomgraph.cli.job import Job
-from roomgraph.cli.opening import Followed, open_graph, saved_graph
+from roomgraph.cli.opening import Followed, open_graph
 from roomgraph.cli.route import find_route, start_at
 from roomgraph.core.errors import RoomgraphError
-from roomgraph.core.outputs import GRAPH, Kind, Output
-from roomgraph.core.scene import MIN_SCORE
+from roomgraph.core.outputs import Kind, Output
 from roomgraph.core.text import one_line
 from roomgraph.navigation.answers import RADIUS
 from roomgraph.query import ask as asking
 from roomgraph.query.ask import BUDGET
 from roomgraph.query.chat import Endpoint
 from roomgraph.query.prompt import describe
-from roomgraph.readers.options import read_options
-from roomgraph.readers.source import Source
 from roomgraph.view.plan import figure
 
 commands = typer.Typer()
 
 
 PICTURE = Kind("a picture", rb"(\x89PNG|<\?xml|%PDF).*?Matplotlib")
-PAGE = Kind("a page", rb"(?i)\s*<!doctype html>.*?viser")
 
 
 @commands.command()
@@ -98,58 +93,6 @@ def mcp(graph: options.Graph, model: options.Model = None) -> None:
     from roomgraph.mcp import server
 
     server(Followed(graph, model)).run("stdio")
-
-
-@commands.command()
-def view(
-    graph: options.Graph,
-    html: Annotated[
-        Path | None, Option(help="Write one file that opens offline, and don't serve.", metavar="OUT")
-    ] = None,
-    out: Annotated[
-        Path | None,
-        Option("-o", "--out", help="Where Save writes; by default the graph's file, or NAME.graph.json for a scan."),
-    ] = None,
-    points: Annotated[Path | None, Option(help="The scan's cloud or folder, to draw its points.")] = None,
-    host: Annotated[
-        str, Option(help="The address to listen on. Whoever can reach it can change and save the graph.")
-    ] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535)] = 8080,
-    single_room: options.SingleRoom = False,
-    min_score: options.MinScore = MIN_SCORE,
-    model: options.Model = None,
-    format: options.Format = None,
-    labels: options.Labels = None,
-    up: options.Up = None,
-    units: options.Units = None,
-    instance_field: options.InstanceField = None,
-    class_field: options.ClassField = None,
-    frame: options.Frame = None,
-    topic: options.Topic = None,
-    fields: options.Fields = None,
-    model_path: options.ModelPath = None,
-    force: options.Force = False,
-) -> None:
-    """Look at the graph in 3D, search it and correct it."""
-    from roomgraph.view.points import read_points
-    from roomgraph.view.viewer import Viewer, as_html
-
-    given = read_options(format, labels, up, units, instance_field, class_field, frame, topic, fields, model_path)
-    source = Source(graph, given)
-    saved = saved_graph(source, model)
-    opened, is_scan = saved or Job(single_room, min_score, model).build(source), saved is None
-    cloud = read_points(Source(points, read_options()) if points else source, opened) if points or is_scan else None
-    if points and cloud is None:
-        raise RoomgraphError(f"{points}: there are no points in it")
-    if html:
-        return deliver(as_html(opened, cloud).encode(), Output(html, PAGE, [graph, points, labels], force))
-    target = out or (Path(f"{source.name}.graph.json") if is_scan else graph)
-    is_own_file = not is_scan and target.resolve() == graph.resolve()
-    Output(target, GRAPH, [] if is_own_file else [graph, points, labels], force, opened.corrections_seen).check()
-    viewer = Viewer(opened, target, cloud, host, port, force and not is_own_file)
-    print(f"Open {viewer.url} in a browser. Save writes {target}. Ctrl-C stops.", flush=True)
-    viewer.follow(Followed(graph, model) if is_own_file else lambda: opened)
-    return None
 
 
 @commands.command()

@@ -7,13 +7,13 @@ from typing import Any
 
 import msgspec
 import numpy as np
-import shapely
 
 from roomgraph.api.graph import SceneGraph
 from roomgraph.core.nodes import Region, Room, Structure
 from roomgraph.core.scene import Box
 from roomgraph.drawing import colors
 from roomgraph.geometry.frames import UP_TURNS
+from roomgraph.geometry.outlines import triangles_in
 from roomgraph.geometry.solids import box_corners, box_faces
 from roomgraph.navigation.obstacles import level_of
 
@@ -67,10 +67,9 @@ class _Writer:
 
     def _room(self, room: Room) -> int:
         children = [self._region(region) for region in self.graph.children(room)]
-        shape = shapely.Polygon(room.outline if len(room.outline) > 2 else None).buffer(0)
-        if shape:
-            pieces = shapely.orient_polygons(shapely.get_parts(shapely.constrained_delaunay_triangles(shape)))
-            xy = shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3] - room.outline[0]  # small, for float32
+        triangles = triangles_in(room.outline)
+        if len(triangles):
+            xy = triangles - room.outline[0]  # small, for float32
             mesh = self._mesh(self._triangles(np.dstack([xy, np.zeros(xy.shape[:2])]) @ TO_Y_UP.T), FLOOR)
             corner = (TO_Y_UP @ [*room.outline[0], level_of(room)]).tolist()
             children.append(self._add("nodes", {"name": "floor", "mesh": mesh, "translation": corner}))

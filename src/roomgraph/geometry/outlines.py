@@ -21,6 +21,13 @@ def hull(points: np.ndarray) -> shapely.Polygon:
     return shapely.convex_hull(shapely.linestrings(points.reshape(-1, 2)))
 
 
+def triangles_in(outline: Sequence[Point]) -> np.ndarray:
+    """(n, 3, 2): anticlockwise triangles that fill it."""
+    shape = shapely.Polygon(outline if len(outline) > 2 else None).buffer(0)
+    pieces = shapely.orient_polygons(shapely.get_parts(shapely.constrained_delaunay_triangles(shape)))
+    return shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3]
+
+
 def outline_around(objects: Sequence[Box], boxes: Boxes) -> shapely.Polygon:
     """The hull of the objects' footprints. `boxes` are the same objects."""
     corners = boxes.corners()

@@ -37,7 +37,7 @@ def box_around(id: Id, label: str, points: np.ndarray, yaw: float = 0) -> SceneO
     low, high = _bounds(points, yaw)
     check_finite(id, "mesh", (*low, *high))
     area = (high[0] - low[0]) * (high[1] - low[1])
-    if area > 1e-6:
+    if area > 1e-6 and not _fills(points, yaw, low, high):
         envelope = shapely.oriented_envelope(shapely.linestrings(points[:, :2]))
         if envelope.length > 0 and envelope.area < TIGHTER * area:
             (x1, y1), (x2, y2) = shapely.get_coordinates(envelope)[:2].tolist()
@@ -45,6 +45,12 @@ def box_around(id: Id, label: str, points: np.ndarray, yaw: float = 0) -> SceneO
             low, high = _bounds(points, yaw)
     middle = (low + high) / 2
     return SceneObject(id, label, vec3([*turn(middle[:2], yaw), middle[2]]), vec3(high - low), round(yaw, 6))
+
+
+def _fills(points: np.ndarray, yaw: float, low: np.ndarray, high: np.ndarray) -> bool:
+    """Whether they are just the corners of these bounds, as an upright box's are."""
+    half = (high - low)[:2] / 2
+    return len(points) == len(_CUBE) and np.abs(np.abs(turn(points[:, :2], -yaw) - low[:2] - half) - half).max() < 1e-4
 
 
 def _bounds(points: np.ndarray, yaw: float) -> tuple[np.ndarray, np.ndarray]:

@@ -136,7 +136,9 @@ def _earlier_regions(
     for number, (space, meaning) in enumerate(zip(spaces, meanings, strict=True)):
         if not space.objects.before:
             continue
-        regions = [own.region if own and own.region.id not in history.reserved else None for own in space.objects.before]
+        regions = [
+            own.region if own and own.region.id not in history.reserved else None for own in space.objects.before
+        ]
         for group in meaning.regions:
             keys.append((number, group.rows[0]))
             members.append([regions[row] for row in group.rows])

@@ -11,19 +11,19 @@ from roomgraph.core.errors import RoomgraphError
 
 class Nearby:
     def __init__(self, folders: Iterable[Path]) -> None:
-        self.folders = list(dict.fromkeys(folder.resolve() for folder in folders))
+        self._folders = tuple(os.path.realpath(folder).rstrip(os.sep) + os.sep for folder in folders)
         self._bytes_read = 0
 
     def find(self, name: str, start: Path) -> Path | None:
         """The file or folder of this name, from the folder `start`, if it exists and may be read."""
         try:
             path = Path(os.path.normpath(start / unquote(name.removeprefix("file://"))))
-            return path if self.allows(path) and (path.is_file() or path.is_dir()) else None
+            return path if path.exists() and self.allows(path) else None
         except (OSError, ValueError, RuntimeError):
             return None
 
     def allows(self, path: Path) -> bool:
-        return any(path.resolve().is_relative_to(folder) for folder in self.folders)
+        return (os.path.realpath(path) + os.sep).startswith(self._folders)
 
     def read(self, path: Path) -> bytes:
         if not path.is_file():

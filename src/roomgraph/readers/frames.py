@@ -140,9 +140,9 @@ def fused(items: Iterable[tuple[str, Item]], source: Source) -> SceneData:
             fuser.take(item)
         except RoomgraphError as error:
             problems[str(error)] += 1
-    if problems and not fuser.state.frames:
-        raise RoomgraphError(problems.most_common(1)[0][0])
     objects, gone = fuser.inventory.objects(), fuser.inventory.those_gone()
+    if problems and not objects:
+        raise RoomgraphError(problems.most_common(1)[0][0])
     if not objects:
         raise RoomgraphError(f"nothing is in three of its {counted(fuser.state.frames, 'frame')}, as an object must be")
     notes = [f"{counted(count, 'frame')} skipped: {cause}" for cause, count in problems.most_common(5)]

@@ -97,12 +97,12 @@ class Source:
     @property
     def is_json(self) -> bool:
         starts_so = re.match(rb'\{\s*("|\}|$)|\[\s*([\[\]{]|$)', self.start)
-        return bool(self.number or starts_so) or self.path.suffix.lower() == ".json"
+        return bool(self.number or starts_so) or self.path.suffix.lower() in (".json", *JSONL_SUFFIXES)
 
     @property
     def is_jsonl(self) -> bool:
         """Whether the file has a JSON document on each line."""
-        if self.path.is_dir():
+        if self.path.is_dir() or re.match(rb"\[\s*(\n|\{[^\n]*[^\]\s]\s*\n)", self.start):  # a list over many lines
             return False
         return bool(re.match(rb"\{[^\n]*\}\s*\n\s*\{", self.start)) or self.path.suffix.lower() in JSONL_SUFFIXES
 

@@ -1,259 +1,137 @@
-"""The 3D viewer's panel: search, details and corrections."""
+"""The viewer's server. It has the graph, and each page has its own view and selection."""
 
-import contextlib
-import html
-import io
-import time
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
-from itertools import count
-from pathlib import Path
-from threading import RLock
+import ipaddress
+import os
+import socket
+from contextlib import suppress
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Lock
 from typing import Any
+from urllib.parse import urlsplit
 
-from roomgraph.api.editor import Editor
-from roomgraph.api.graph import SceneGraph
-from roomgraph.core.classes import areas, room_types
-from roomgraph.core.errors import RoomgraphError, needs_extra
-from roomgraph.core.nodes import Node, Object, Region, Room
-from roomgraph.core.outputs import WouldOverwrite
-from roomgraph.core.scene import Id
-from roomgraph.core.text import one_line
-from roomgraph.query.tree import on_or_in, tally, titled
+import msgspec
+
+from roomgraph.core import files
+from roomgraph.core.errors import RoomgraphError
+from roomgraph.view import actions
+from roomgraph.view.document import page
+from roomgraph.view.picture import picture_of
 from roomgraph.view.points import Cloud
-
-with needs_extra("view"):
-    import viser
-
-    from roomgraph.view.layers import COLORINGS, Layers
+from roomgraph.view.workspace import Workspace
 
 LOOPBACK = "127.0.0.1"
-NOTHING, ALL_FLOORS = "…", "all"
-MOST_CHOICES = 300
-
-
-def _server(host: str, port: int) -> viser.ViserServer:
-    with contextlib.redirect_stdout(io.StringIO()):  # its banner
-        server = viser.ViserServer(host, port, "roomgraph", verbose=False)
-    server.gui.configure_theme(control_width="large", show_logo=False, show_share_button=False)
-    server.gui.main_panel.dock_right()
-    return server
-
-
-def as_html(graph: SceneGraph, cloud: Cloud | None = None) -> str:
-    """The 3D picture as one page that needs no network."""
-    server = _server(LOOPBACK, 0)
-    try:
-        Layers(server, graph, cloud).draw()
-        return server.scene.as_html()
-    finally:
-        with contextlib.redirect_stdout(io.StringIO()):
-            server.stop()
-
-
-def _paragraphs(lines: Iterable[str]) -> str:
-    """Users' words reach the page only through this, or as plain option and label texts."""
-    return "".join(f'<p style="margin:0 .8em .4em;font-size:.8em">{html.escape(one_line(line))}</p>' for line in lines)
+LONGEST_REQUEST = 2**24
+PORTS_TRIED = 20
 
 
 class Viewer:
-    """Serves until `server.stop()`. Save writes the graph to `path`, the first time with `force`."""
+    """It listens at once, on the port or the next that is free. `server.serve_forever()` answers."""
 
     def __init__(
-        self,
-        graph: SceneGraph,
-        path: Path,
-        cloud: Cloud | None = None,
-        host: str = LOOPBACK,
-        port: int = 8080,
-        force: bool = False,
+        self, workspace: Workspace, cloud: Cloud | None = None, host: str = LOOPBACK, port: int = 8080
     ) -> None:
-        self.server, self.editor, self.path, self.saved = _server(host, port), Editor(graph), path, graph
-        self.url = f"http://{host}:{self.server.get_port()}"
-        self.force = force
-        self.lock = RLock()
-        self.node: Node | None = None
-        self.picked: list[Id] = []
-        self.doubts: dict[str, Node] = {}
-        self.moves: dict[str, Callable[[], object]] = {}
-        self.layers = Layers(self.server, graph, cloud, lambda node: self._handler(lambda: self.select(node))(None))
-        self._add_panel(graph)
-        self._refresh()
+        self.workspace, self.host, self.page = workspace, host, page(None, cloud)
+        self.lock = Lock()
+        self._shown, self._version = workspace.editor.graph, os.urandom(4).hex()
+        self.server = _listening(host, port, type("Handler", (_Handler,), {"viewer": self}))
+        self.url = f"http://{LOOPBACK if host == '0.0.0.0' else host}:{self.server.server_port}"
 
-    def follow(self, current: Callable[[], SceneGraph]) -> None:
-        """Show each newer graph that this gives, with the corrections that it lacks. It returns only on Ctrl-C."""
-        shown = current()
-        with contextlib.suppress(KeyboardInterrupt):
-            while True:
-                time.sleep(0.5)
-                if (graph := current()) is not shown:
-                    shown = graph
-                    self._handler(partial(self._show_newer, graph), changes=True)(None)
+    def close(self) -> None:
+        self.server.server_close()
+        with self.lock:  # an action that is under way is kept first
+            self.workspace.close()
 
-    def _show_newer(self, graph: SceneGraph) -> None:
-        self.editor.rebase(graph)
-        self.saved, self.picked = graph, [id for id in self.picked if id in {o.id for o in self.editor.graph.objects}]
+    def answer(self, path: str, request: Any) -> Any:
+        workspace = self.workspace
+        with self.lock:
+            workspace.follow()
+            graph = workspace.editor.graph
+            if path == "/state":
+                return self._state(request)
+            if path == "/do":
+                return {"message": self._do(files.convert(request, actions.Action))}
+        if path == "/find":
+            return actions.search(files.convert(request, actions.Search), graph)
+        if path == "/route":
+            return actions.route(files.convert(request, actions.Trip), graph)
+        raise RoomgraphError("there is no such request")
 
-    def _add_panel(self, graph: SceneGraph) -> None:
-        gui = self.server.gui
-        self.query = gui.add_text("Find", "", hint="A thing or a task")
-        self.results = gui.add_html("")
-        self.coloring = gui.add_dropdown("Colour by", COLORINGS)
-        self.floor = gui.add_dropdown("Floor", [ALL_FLOORS, *map(str, graph.floors)], visible=len(graph.floors) > 1)
-        with gui.add_folder("Correct"):
-            self.doubt = gui.add_dropdown("Least confident", [NOTHING])
-            self.details = gui.add_html("")
-            self.name = gui.add_dropdown("It is", [NOTHING])
-            self.own_name: Any = gui.add_text("Or your own", "")
-            self.apply = gui.add_button("Apply")
-            self.several = gui.add_checkbox("Pick several", False)
-            self.target = gui.add_dropdown("Move to", [NOTHING])
-            self.move = gui.add_button("Move")
-        undo, save = gui.add_button("Undo", color="gray"), gui.add_button("Save", color="green")
-        self.status = gui.add_html("")
-        self.query.on_update(self._handler(self._search))
-        for control in (self.coloring, self.floor):
-            control.on_update(self._handler(self._refresh))
-        self.doubt.on_update(self._handler(self._select_doubt))
-        self.apply.on_click(self._handler(self._rename, changes=True))
-        self.move.on_click(self._handler(lambda: self.moves.get(self.target.value, bool)(), changes=True))
-        undo.on_click(self._handler(self.editor.undo, changes=True))
-        save.on_click(self._handler(self._save))
-
-    def _handler(self, action: Callable[[], object], changes: bool = False) -> Callable[[Any], None]:
-        def handle(event: Any) -> None:
-            if event is not None and event.client is None:  # the panel itself set that value
-                return
-            with self.lock:
-                try:
-                    action()
-                    if changes:
-                        self._refresh()
-                except RoomgraphError as error:
-                    self.status.content = _paragraphs([str(error)])
-
-        return handle
-
-    def select(self, node: Node) -> None:
-        if isinstance(node, Object) and self.several.value and isinstance(self.node, Object):
-            self.picked = (
-                [id for id in self.picked if id != node.id] if node.id in self.picked else [*self.picked, node.id]
-            )
-        else:
-            members = self.editor.graph.children(node) if isinstance(node, Region) else [node]
-            self.picked = [o.id for o in members if isinstance(o, Object)]
-        self.node = node
-        self._show_selection()
-
-    def _select_doubt(self) -> None:
-        if node := self.doubts.get(self.doubt.value):
-            self.select(node)
-
-    def _refresh(self) -> None:
-        graph = self.layers.graph = self.editor.graph
-        self.layers.coloring = self.coloring.value
-        self.layers.floor = None if self.floor.value == ALL_FLOORS else int(self.floor.value)
-        self.layers.draw()
-        self.doubts = {f"{titled(node)} [{node.id}]": node for node in self.editor.least_confident()[:MOST_CHOICES]}
-        _offer(self.doubt, self.doubts)
-        nodes: list[Node] = [*graph.rooms, *graph.regions, *graph.objects]
-        self.node = next((n for n in nodes if self.node and type(n) is type(self.node) and n.id == self.node.id), None)
-        self._show_selection()
-        self._search()
-        self.status.content = _paragraphs([] if graph == self.saved else ["There are unsaved corrections."])
-
-    def _search(self) -> None:
-        graph, query = self.editor.graph, self.query.value.strip()
-        places = graph.find(query) if query else []
-        self.layers.light_up(places)
-        lines = [
-            f"{n}. {graph.object(p.object).label}, {graph.room(p.room).type}: {'seen' if p.seen else f'{p.score:.0%}'}"
-            for n, p in enumerate(places, 1)
-        ]
-        if query and not places:
-            lines = ["I don't know where that is."]
-        self.results.content = _paragraphs(lines)
-
-    def _show_selection(self) -> None:
-        graph, node = self.editor.graph, self.node
-        picked = [graph.object(id) for id in self.picked] if node else []
-        self.layers.outline(graph.objects_in(node) if isinstance(node, Room) else picked)
-        self.details.content = _paragraphs(_details(graph, node, picked))
-        if isinstance(node, Room):
-            _offer(self.name, dict.fromkeys([*room_types(), *(room.type for room in graph.rooms)]), node.type)
-        elif isinstance(node, Region):
-            _offer(self.name, dict.fromkeys([*areas(), *(r.affordance for r in graph.regions)]), node.affordance)
-        self.own_name.value = ""
-        self.name.visible = self.own_name.visible = self.apply.visible = isinstance(node, Room | Region)
-        self.moves = self._moves(picked[0]) if picked else {}
-        _offer(self.target, self.moves)
-        self.several.visible = self.target.visible = self.move.visible = bool(picked)
-
-    def _moves(self, first: Object) -> dict[str, Callable[[], object]]:
-        """Regions of its own room, then a new region, then other rooms, then their regions."""
-        editor, graph, home = self.editor, self.editor.graph, self.editor.graph.room_of(first)
-        others = [room for room in graph.rooms if room is not home][:MOST_CHOICES]
-
-        def into(regions: Iterable[Region]) -> dict[str, Callable[[], object]]:
-            return {f"{r.area} [{r.id}]": partial(editor.move_to_region, self.picked, r.id) for r in regions}
-
-        affordances = dict.fromkeys([*areas(), *(region.affordance for region in graph.regions)])
-        return (
-            into(graph.children(home))
-            | {f"new region: {name}": partial(editor.move_to_new_region, self.picked, name) for name in affordances}
-            | {f"room: {room.type} [{room.id}]": partial(editor.move_to_room, self.picked, room.id) for room in others}
-            | into([region for room in others for region in graph.children(room)][:MOST_CHOICES])
-        )
-
-    def _rename(self) -> None:
-        if not (name := self.own_name.value.strip() or self.name.value.removeprefix(NOTHING)):
-            raise RoomgraphError("Choose what it is first.")
-        if isinstance(self.node, Room):
-            self.editor.set_room_type(self.node.id, name)
-        elif isinstance(self.node, Region):
-            self.editor.set_affordance(self.node.id, name)
-
-    def _save(self) -> None:
-        """If another program's corrections are in the file, both are kept: these go to a file beside it."""
+    def _do(self, action: actions.Action) -> str:
+        workspace = self.workspace
+        if action.kind == "save":
+            return workspace.save()
+        message = actions.perform(action, workspace.editor)
         try:
-            self.editor.save(self.path, force=self.force)
-            lines = [f"Saved to {self.path}."]
-        except WouldOverwrite:
-            names = (self.path.with_stem(f"{self.path.stem}-{number}") for number in count(2))
-            taken, self.path = self.path, next(name for name in names if not name.exists())
-            self.editor.save(self.path)
-            lines = [f"{taken} has changed since it was opened, and stays as it is.", f"Your graph is in {self.path}."]
-        self.saved, self.force = self.editor.graph, False
-        self.status.content = _paragraphs(lines)
+            workspace.remember()
+        except RoomgraphError as error:
+            return f"{message} It will be lost if the viewer stops before you save: {error}"
+        return message
+
+    def _state(self, version: object) -> dict[str, Any]:
+        """With the picture, unless the page has this version of it."""
+        workspace, editor = self.workspace, self.workspace.editor
+        if editor.graph is not self._shown:
+            self._shown, self._version = editor.graph, os.urandom(4).hex()
+        return {
+            "version": self._version,
+            "picture": None if version == self._version else picture_of(editor.graph),
+            "undo": editor.to_undo,
+            "redo": editor.to_redo,
+            "saved": workspace.is_saved,
+            "notices": [] if workspace.is_saved else workspace.notices,
+        }
 
 
-def _offer(dropdown: Any, choices: Mapping[str, object], chosen: str = NOTHING) -> None:
-    dropdown.options = list(dict.fromkeys([NOTHING, *choices]))
-    dropdown.value = chosen
+def _listening(host: str, port: int, handler: type[BaseHTTPRequestHandler]) -> ThreadingHTTPServer:
+    for own in range(port, min(port + PORTS_TRIED, 2**16)):
+        try:
+            return ThreadingHTTPServer((host, own), handler)
+        except OSError as error:
+            cause = error.strerror
+    raise RoomgraphError(f"can't listen on {host}:{port}: {cause}")
 
 
-def _details(graph: SceneGraph, node: Node | None, picked: list[Object]) -> list[str]:
-    if isinstance(node, Room):
-        others = [f"or {a.type} {a.confidence:.0%}" for a in node.alternatives]
-        return [f"Room {node.id}: {', '.join([titled(node), *others])}", tally(graph.objects_in(node), graph)]
-    if isinstance(node, Region):
-        return [
-            f"Region {node.id}: {titled(node)}",
-            f"in the {graph.parent(node).type}",
-            tally(graph.children(node), graph),
-        ]
-    if node is None:
-        return ["Click a box or a node, or pick from the list."]
-    lines = [
-        f"Object {node.id}: {node.label}",
-        f"in the {titled(graph.parent(node))}, in the {graph.room_of(node).type}",
-    ]
-    if holder := graph.holder(node):
-        lines.append(f"{on_or_in(node, holder)} the {holder.label}")
-    if node.affordances:
-        lines.append(f"for {', '.join(node.affordances)}")
-    if node.common_rooms:
-        lines.append(f"common in: {', '.join(node.common_rooms)}")
-    if len(picked) > 1:
-        lines.append(f"Picked: {tally(picked, graph)}")
-    return lines
+class _Handler(BaseHTTPRequestHandler):
+    viewer: Viewer
+    timeout = 60
+
+    def do_GET(self) -> None:
+        if self._is_allowed() and self.path.partition("?")[0] == "/":
+            return self._send(HTTPStatus.OK, "text/html; charset=utf-8", self.viewer.page)
+        return self._send(HTTPStatus.NOT_FOUND, "text/plain", b"")
+
+    def do_POST(self) -> None:
+        length = self.headers.get("Content-Length", "")
+        is_json = self.headers.get_content_type() == "application/json"
+        if not self._is_allowed() or not is_json or not length.isdecimal() or int(length[:12]) > LONGEST_REQUEST:
+            return self._send(HTTPStatus.FORBIDDEN, "text/plain", b"")
+        try:
+            request = files.parse_json(files.decode(self.rfile.read(int(length))))
+            reply = {"answer": self.viewer.answer(self.path, request)}
+        except RoomgraphError as error:
+            reply = {"error": str(error)}
+        return self._send(HTTPStatus.OK, "application/json", msgspec.json.encode(reply))
+
+    def _is_allowed(self) -> bool:
+        """Another site's page may neither post here, nor reach this machine under a name of its own."""
+        host = self.headers.get("Host", "")
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            if name not in ("localhost", self.viewer.host.lower(), socket.gethostname().lower()):
+                ipaddress.ip_address(name)
+        except ValueError:
+            return False
+        return self.headers.get("Origin", f"http://{host}").partition("://")[2] == host
+
+    def _send(self, status: HTTPStatus, kind: str, content: bytes) -> None:
+        self.send_response(status)
+        headers = {"Content-Type": kind, "Content-Length": str(len(content)), "Cache-Control": "no-store"}
+        for name, value in (headers | {"X-Frame-Options": "DENY"}).items():
+            self.send_header(name, value)
+        with suppress(ConnectionError):  # the tab was closed
+            self.end_headers()
+            self.wfile.write(content)
+
+    def log_message(self, *_: Any) -> None:
+        pass

@@ -1,7 +1,7 @@
 """USD and USDZ, through usd-core. The stage states its up axis and its unit."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,7 @@ def read(source: Source) -> SceneData:
     warnings = UsdUtils.CoalescingDiagnosticDelegate()  # while it lives, USD prints none
     try:
         with with_its_suffix(source.path, STARTS, also=".usd") as path:
-            missing = _check_layers(path, Nearby([source.path.parent, path.parent, *source.options.model_path]))
+            layers = _Layers(path, Nearby([source.path.parent, path.parent, *source.options.model_path]))
             stage = Usd.Stage.Open(str(path))
             turn = source.options.turn(UsdGeom.GetStageUpAxis(stage).lower().replace("x", "z") or "y")
             reader = _Stage(np.array(as_transform(turn)))
@@ -41,7 +41,8 @@ def read(source: Source) -> SceneData:
         raise RoomgraphError(f"not a USD that can be read: {_words_of(error)}") from None
     finally:
         warnings.TakeCoalescedDiagnostics()
-    notes = (f"it refers to files that are missing: {', '.join(missing[:10])}",) if missing else ()
+    missing = ", ".join(list(layers.missing)[:10])
+    notes = (f"it refers to files that are missing: {missing}",) if missing else ()
     rooms = rooms_of_sections(reader.sections)
     scene = SceneData(id=source.name, objects=objects, rooms=rooms, transform=as_transform(turn), notes=notes)
     return scaled_scene(scene, unit)
@@ -65,47 +66,46 @@ def _unit_of(stage: Any, root: Node) -> float:
     return unit
 
 
-def _check_layers(path: Path, nearby: Nearby) -> list[str]:
-    """Refuse a stage that would read from elsewhere, or be too large. Gives the files that are missing."""
-    from pxr import Ar, Sdf
+class _Layers:
+    """The files of a stage, opened before USD puts them together, to refuse one from elsewhere or too many."""
 
-    sizes: dict[str, int] = {}
-    missing: list[str] = []
+    def __init__(self, path: Path, nearby: Nearby) -> None:
+        self.nearby, self.missing = nearby, dict[str, None]()
+        self._opened: list[Any] = []  # while they are held, USD needn't read them again
+        self._uses: dict[str, int] = {}
+        self._is_file = cache(self._admit)
+        if not self._count(str(path.absolute()), 0):
+            raise RoomgraphError("not a USD that can be read")
 
-    def prims_in(name: str, depth: int) -> int:
-        """An upper bound, since each reference may bring in a whole layer."""
+    def _count(self, name: str, depth: int) -> int:
+        """How many layers it brings in, with itself, once each reference is followed; or 0 if it is missing."""
+        from pxr import Ar, Sdf
+
         check_depth(depth)
-        file = nearby.find(Ar.SplitPackageRelativePathOuter(name)[0], Path())
-        layer = Sdf.Layer.FindOrOpen(name) if file and name not in sizes and _is_small_enough(file, nearby) else None
-        if not layer:
-            return sizes.get(name, 0)
-        sizes[name] = 0
-        specs = list(_specs(layer.pseudoRoot, 0))
-        total = len(specs)
-        for asset in [*layer.subLayerPaths, *(arc.assetPath for spec in specs for arc in _arcs(spec) if arc.assetPath)]:
-            other = layer.ComputeAbsolutePath(asset)
-            outer = Ar.SplitPackageRelativePathOuter(other)[0]
-            if (Path(outer).is_absolute() and not nearby.allows(Path(outer))) or "://" in asset or "`" in asset:
-                raise RoomgraphError(
-                    f"it refers to {asset!r:.100}, which is not beside it; `model_path=` allows a folder"
-                )
-            found = prims_in(other, depth + 1) if Path(outer).is_absolute() else 0
-            missing.extend([] if found else [asset])
-            total += found
-        limits.check(total, limits.NODES, "or more prims")
-        sizes[name] = total
+        if name in self._uses:
+            return self._uses[name]
+        layer = Sdf.Layer.FindOrOpen(name) if self._is_file(Ar.SplitPackageRelativePathOuter(name)[0]) else None
+        self._uses[name] = total = int(bool(layer))
+        if layer and layer.GetCompositionAssetDependencies():
+            arcs = (arc.assetPath for spec in _specs(layer.pseudoRoot, 0) for arc in _arcs(spec))
+            for asset in filter(None, [*layer.subLayerPaths, *arcs]):
+                found = self._count(asset if "://" in asset else layer.ComputeAbsolutePath(asset), depth + 1)
+                self.missing |= {} if found else {asset: None}
+                total += found
+        limits.check(total, limits.NODES // 10, "or more references")
+        self._opened.append(layer)
+        self._uses[name] = total
         return total
 
-    if not prims_in(str(path.absolute()), 0):
-        raise RoomgraphError("not a USD that can be read")
-    return list(dict.fromkeys(missing))
-
-
-def _is_small_enough(file: Path, nearby: Nearby) -> bool:
-    if not file.is_file():
-        return False
-    nearby.count(file.stat().st_size)
-    return True
+    def _admit(self, name: str) -> bool:
+        """A name in backticks is worked out later, and could be any."""
+        path = Path(name)
+        if "://" in name or "`" in name or (path.is_absolute() and not self.nearby.allows(path)):
+            raise RoomgraphError(f"it refers to {name!r:.100}, which is not beside it; `model_path=` allows a folder")
+        if not path.is_absolute() or not path.is_file():
+            return False
+        self.nearby.count(path.stat().st_size)
+        return True
 
 
 def _specs(spec: Any, depth: int) -> Iterator[Any]:
