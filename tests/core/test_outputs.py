@@ -77,7 +77,7 @@ def test_an_export_replaces_its_own_kind_or_an_empty_file_and_nothing_else(flat,
     (path := tmp_path / "out").touch()
     for _ in range(2):
         export(flat, to, path)
-    others = [roomgraph.export.dumps(flat, other) for other in EXPORTERS if other != to]
+    others = [roomgraph.export.dumps(flat, other) for other in EXPORTERS if EXPORTERS[other].kind != EXPORTERS[to].kind]
     for content in (*others, flat.to_json(), FLAT.read_bytes(), b"id,label,x,y,z\n1,bed,0,0,0\n"):
         path.write_bytes(content)
         with pytest.raises(RoomgraphError, match="it exists, and is not"):

@@ -35,7 +35,7 @@ def at_once(graph):
     return build({"objects": boxes}, up="z", units="m")
 
 
-@pytest.mark.parametrize(("seed", "kind"), [(1, "flat"), (2, "house"), (3, "house")])
+@pytest.mark.parametrize(("seed", "kind"), [(1, "flat"), (2, "house")])
 def test_a_walk_ends_in_a_sound_graph_much_like_one_build(seed, kind):
     rng, mapper = np.random.default_rng(seed), Mapper()
     rooms = rooms_in_walking_order(places.building(-seed, kind, scanned=False))

@@ -69,6 +69,7 @@ def test_reading_the_flat(tab, serve, flat_file):
     pick(page, "books")
     expect(page.locator("#details")).to_contain_text("in the bookshelf")
     expect(page.locator("#labels .chosen")).to_have_text("books")
+    pick(page, "sofa")
     spot = point_at(page, "coffee table")  # it is near now
     expect(page.get_by_role("tooltip")).to_have_text("coffee table · sitting area · living room")
     page.mouse.click(*spot)

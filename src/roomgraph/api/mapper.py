@@ -36,8 +36,6 @@ class Mapper:
         RoomgraphError: if an option is wrong, or the model can't be opened.
     """
 
-    _latest: tuple[GraphData, SceneGraph] | None = None
-
     def __init__(
         self,
         *,
@@ -51,6 +49,7 @@ class Mapper:
     ) -> None:
         options, opened = read_options(labels=labels, up=up, units=units), load_model(model)
         self._map = LiveMap(empty_state(id, opened, options, min_score=min_score, min_sightings=min_sightings), opened)
+        self._latest: tuple[GraphData, SceneGraph] | None = None
 
     def observe(
         self,
@@ -124,7 +123,7 @@ class Mapper:
             RoomgraphError: if the file can't be opened, is damaged, or has a newer format version.
         """
         state, mapper = read_state(Path(path)), cls.__new__(cls)
-        mapper._map = LiveMap(state, load_model(model or state.model))
+        mapper._map, mapper._latest = LiveMap(state, load_model(model or state.model)), None
         return mapper
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from roomgraph.core.scene import GONE, Id, SceneObject, Skipped
-from roomgraph.fusion.config import FusionConfig
+from roomgraph.fusion.config import MIN_SIGHTINGS, FusionConfig
 from roomgraph.fusion.table import TrackTable
 from roomgraph.fusion.track import Track, is_shared
 from roomgraph.geometry.boxes import are_alike
@@ -77,6 +77,8 @@ class Inventory:
         if track.id is None:  # it was probably false, and must prove itself anew; only its first time is kept
             track.gone_since, track.sightings, track.votes = frame, 0.5, {track.label: 0.5}
             return self.table.put(track)
+        if track.sightings < 2 * MIN_SIGHTINGS and self._is_scattered(track):  # a few false ones fell on one spot
+            return self.drop(track)
         track.gone_since, self.gone[track.serial] = frame, track
         self.touch(track)
         self.table.put(track)
@@ -120,7 +122,7 @@ class Inventory:
 
     def _host_of(self, track: Track, reach: float) -> Track | None:
         """A track that was seen now and then, and only ever in place of another, is that one under a wrong name."""
-        if track.last_frame - track.first_frame < self.config.scattered * track.sightings:
+        if not self._is_scattered(track):
             return None
         center = np.array(track.center)
         others = self.table.within(center - reach, center + reach, gone_too=False).tracks
@@ -130,6 +132,9 @@ class Inventory:
             if own.sightings > 3 * track.sightings and own.id is not None and not own.was_seen_with(track)
         ]
         return min(others, key=lambda own: _apart(own, track), default=None)
+
+    def _is_scattered(self, track: Track) -> bool:
+        return track.last_frame - track.first_frame >= self.config.scattered * track.sightings
 
     def unite(self, kept: Track, other: Track) -> None:
         latest = max(kept, other, key=lambda track: track.last_frame)

@@ -1,7 +1,7 @@
 """USD and USDZ, through usd-core. The stage states its up axis and its unit."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +73,7 @@ class _Layers:
         self.nearby, self.missing = nearby, dict[str, None]()
         self._opened: list[Any] = []  # while they are held, USD needn't read them again
         self._uses: dict[str, int] = {}
-        self._is_file = cache(self._admit)
+        self._is_file: dict[str, bool] = {}
         if not self._count(str(path.absolute()), 0):
             raise RoomgraphError("not a USD that can be read")
 
@@ -84,7 +84,13 @@ class _Layers:
         check_depth(depth)
         if name in self._uses:
             return self._uses[name]
-        layer = Sdf.Layer.FindOrOpen(name) if self._is_file(Ar.SplitPackageRelativePathOuter(name)[0]) else None
+        file = Ar.SplitPackageRelativePathOuter(name)[0]
+        if file not in self._is_file:
+            self._is_file[file] = self._admit(file)
+        was_open = self._is_file[file] and Sdf.Layer.Find(name)
+        layer = Sdf.Layer.FindOrOpen(name) if self._is_file[file] else None
+        if was_open and not was_open.dirty:  # its file may have changed since
+            was_open.Reload()
         self._uses[name] = total = int(bool(layer))
         if layer and layer.GetCompositionAssetDependencies():
             arcs = (arc.assetPath for spec in _specs(layer.pseudoRoot, 0) for arc in _arcs(spec))
