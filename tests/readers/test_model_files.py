@@ -62,6 +62,12 @@ def test_an_object_is_a_named_node_with_its_parts(tmp_path):
     assert (scene.objects[2].center, scene.objects[2].size) == ((0.5, 0, 0), (1.5, 0.5, 0.5))
 
 
+def test_a_storey_is_a_group_and_a_chair_is_no_part_of_its_desk(tmp_path):
+    desk = ("Desk", (0, 0, 0), ("Chair", (0, 0.1, 0)), ("desk_drawer", (0, 0, 0)))
+    scene = read(gltf_of(tmp_path / "a.gltf", ("Ground Floor", None, desk, ("SM_Sofa_01", (3, 0, 0)))))
+    assert [o.label for o in scene.objects] == ["Desk", "Chair", "SM_Sofa_01"]
+
+
 def test_a_model_with_no_names_says_so(tmp_path):
     path = gltf_of(tmp_path / "a.gltf", ("Scene", None, ("Cube.001", (0, 0, 0)), ("Cube.002", (2, 0, 0))))
     with pytest.raises(RoomgraphError, match="no named objects"):
@@ -165,7 +171,8 @@ def test_a_stage_brings_in_only_what_is_beside_it(tmp_path):
 def test_a_usdz_with_its_own_axis_and_unit(tmp_path):
     pxr = pytest.importorskip("pxr.UsdUtils")
     text = '#usda 1.0\n(\n metersPerUnit = 0.01\n upAxis = "Z"\n)\ndef Xform "World" {\n'
-    text += 'def Sphere "Ball" {\n double radius = 10\n}\ndef Cube "Box" {\n token visibility = "invisible"\n}\n}\n'
+    text += 'def Sphere "Ball" {\n double radius = 10\n def Scope "Looks" {\n}\n}\n'
+    text += 'def Cube "Box" {\n token visibility = "invisible"\n}\n}\n'
     (tmp_path / "a.usda").write_text(text)
     pxr.CreateNewUsdzPackage(str(tmp_path / "a.usda"), str(tmp_path / "a.usdz"))
     assert [(o.id, o.size) for o in read(tmp_path / "a.usdz").objects] == [("/World/Ball", (0.2, 0.2, 0.2))]
@@ -182,14 +189,14 @@ def test_ifc_files_make_one_building_with_its_spaces(tmp_path):
         shell.box("SPACE", SceneObject(0, name, (x, 1.5, z), (width, 2.9, 2.5)), "$,.ELEMENT.,$,$")
     for o in FURNITURE.objects[1:]:
         fittings.box("FURNITURE", o)
-    fittings.box("SANITARYTERMINAL", SceneObject(0, "K-3810", (0.4, 0.4, 0.4), (0.4, 0.7, 0.8)), "$,.TOILETPAN.")
+    fittings.box("SANITARYTERMINAL", SceneObject(0, "Wall hung", (0.4, 0.4, 0.4), (0.4, 0.7, 0.8)), "$,.TOILETPAN.")
     paths = shell.write(tmp_path / "shell.ifc"), fittings.write(tmp_path / "fittings.ifc")
     run("build", *paths, "-o", tmp_path / "out.json")
     graph = load(tmp_path / "out.json")
     assert graph == build(read(paths))
     assert [(room.name, room.type) for room in graph] == [("Annas Zimmer", "bedroom"), ("Bad", "bathroom")]
     assert ([way.kind for way in graph.passages], len(graph.structure)) == (["door"], 5)
-    assert graph.object(graph.find("toilet")[0].object).label == "K-3810"
+    assert graph.object(graph.find("toilet")[0].object).label == "Wall hung"
     paths[0].write_text(paths[0].read_text()[:-200])
     with pytest.raises(RoomgraphError, match="cut short"):
         read(paths[0])

@@ -30,6 +30,8 @@ LABELS = [
     lambda name: {"raw_label": name, "nyu_label": "other"},
     lambda name: {"label": 7, "name": name},
     lambda name: {"semantic": {"class": name, "confidence": 0.9}},
+    lambda name: {"type": "static", "category": "furniture", "name": name},
+    lambda name: {"labels": ["bed", name], "scores": [0.2, 0.7]},
     lambda name: {"results": {"bed": 1.5, name: 20}},
     lambda name: {"results": [{"hypothesis": {"class_id": own, "score": p}} for own, p in (("bed", 0.2), (name, 0.7))]},
 ]
@@ -48,6 +50,9 @@ PLACES = [
     lambda c, s: {"corners": corners(c, s)},
     lambda c, s: {"det_center": c.tolist(), "half_extents": (s / 2).tolist(), "camera_position": [9, 9, 9]},
     lambda c, s: {"transform": np.c_[np.eye(4, 3), [*c, 1]].T.ravel().tolist(), "size": s.tolist()},
+    lambda c, s: {"x": 320, "y": 200, "position": [9, 9, 9], "world_position": xyz(c), "size_cm": (100 * s).tolist()},
+    lambda c, s: {"id": "", "bbox": {"center": {"position": xyz(c), "orientation": xyz([0, 0, 0, 1])}, "size": xyz(s)}},
+    lambda c, s: {"pose": [*c.tolist(), 0, 0, 0, 1], "min": (-s / 2).tolist(), "max": (s / 2).tolist()},
     lambda c, s: {"location": [str(number).replace(".", ",") for number in c], "size": s.tolist()},
 ]
 HOLDERS = [
@@ -57,6 +62,7 @@ HOLDERS = [
     lambda objects: {"data": {"map": {"instances": {f"obj{n}": o for n, o in enumerate(objects)}}}},
     lambda objects: {str(n): o for n, o in enumerate(objects)},
     lambda objects: {"rooms": [{"name": "upstairs bath", "objects": objects}]},
+    lambda objects: {"header": {"seq": 1}, "boxes": objects},
     lambda objects: {"bathroom": objects},
 ]
 
@@ -90,6 +96,20 @@ def test_a_mapping_by_name():
     assert [(o.id, o.label) for o in scene.objects] == [(0, "chair"), (1, "chair"), ("table", "table")]
 
 
+def test_an_array_for_each_field():
+    labels, centers, sizes = zip(*BOXES, strict=True)
+    same_boxes(Scene.from_dict({"labels": labels, "boxes_3d": np.c_[centers, sizes], "version": 2}))
+
+
+def test_two_rooms_of_one_type_stay_two():
+    rooms = [{"type": "bedroom", "objects": [{"name": "bed", "position": [x, 0, 0]}]} for x in (0, 9)]
+    assert [o.room for o in Scene.from_dict({"rooms": rooms}).objects] == ["bedroom", "bedroom 2"]
+
+
+def test_a_size_that_is_not_read_is_noted():
+    assert "size_of_it: not read" in Scene.from_dict([{"name": "bed", "xyz": [0, 0, 0], "size_of_it": 2}]).notes[0]
+
+
 def test_rooms_and_walls_beside_the_objects_are_kept():
     wall = {"id": 1, "position": [0, -1, 1], "size": [3, 0.1, 2]}
     scene = Scene.from_dict({"walls": [wall], "rooms": {"Küche": {"objects": bathroom()[:2]}}})
@@ -111,6 +131,8 @@ SIN, COS = math.sin(0.25), math.cos(0.25)
         ({"quaternion": [COS, 0, 0, SIN]}, "z"),
         (xyz([0, 0, SIN, COS], "q{}"), "z"),
         ({"rotation": 0.5}, "z"),
+        ({"yaw_deg": math.degrees(0.5)}, "z"),
+        ({"R": [[math.cos(0.5), -math.sin(0.5), 0], [math.sin(0.5), math.cos(0.5), 0], [0, 0, 1]]}, "z"),
         ({"rotation": [0, 0, math.degrees(0.5)]}, "z"),
         ({"rotation": [0, SIN, 0, COS]}, "y"),
         ({"rotation": [COS, 0, SIN, 0]}, "y"),

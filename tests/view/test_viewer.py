@@ -70,10 +70,10 @@ def test_reading_the_flat(tab, serve, flat_file):
     expect(page.locator("#details")).to_contain_text("in the bookshelf")
     expect(page.locator("#labels .chosen")).to_have_text("books")
     pick(page, "sofa")
-    spot = point_at(page, "coffee table")  # it is near now
-    expect(page.get_by_role("tooltip")).to_have_text("coffee table · sitting area · living room")
+    spot = point_at(page, "armchair")  # it is near now
+    expect(page.get_by_role("tooltip")).to_have_text("armchair · sitting area · living room")
     page.mouse.click(*spot)
-    expect(page.locator("#details h2")).to_contain_text("coffee table")
+    expect(page.locator("#details h2")).to_contain_text("armchair")
 
     page.get_by_label("Find").fill("shampoo")
     expect(page.locator("#results .row").first).to_contain_text("bathroom [room_5]")

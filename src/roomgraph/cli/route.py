@@ -33,7 +33,7 @@ def route(
     opened = open_graph(graph, model)
     way, o = find_route(opened, goal, start, radius)
     if as_json:
-        return print_json({"object": o and o.id} | {name: getattr(way, name) for name in way.__struct_fields__})
+        return print_json({"object": o and o.id} | structs.asdict(way))
     rooms = " > ".join(f"{opened.room(id).type} [{id}]" for id in way.rooms)
     lines = [f"{way.length:.1f} m to {f'{o.label} [{o.id}]' if o else goal}: {rooms}"]
     lines += ["  ({:.2f}, {:.2f}, {:.2f})".format(*point) for point in way.waypoints]
@@ -52,9 +52,10 @@ def find_route(graph: SceneGraph, goal: str, start: str, radius: float) -> tuple
 
 
 def start_at(text: str) -> list[float]:
-    if not _numbers(text):
+    numbers = _numbers(text)
+    if not numbers:
         raise RoomgraphError(f"--from is X,Y,Z in metres, as in --from 1.5,2,0, and not {text!r}")
-    return _numbers(text)
+    return numbers
 
 
 def _numbers(text: str) -> list[float]:

@@ -47,7 +47,9 @@ def parse_yaml(text: str) -> Any:
     with needs_extra("formats"):
         import yaml
     try:
-        data = yaml.safe_load(text)
+        data, *others = [own for own in yaml.safe_load_all(text) if own is not None] or [None]
+        if others:
+            raise RoomgraphError(f"it holds {len(others) + 1} YAML documents, parted by ---; give one of them")
         limits.check(_expanded(data, {}), 100 * len(text) + 1, "values, with its aliases written out,")
         return data
     except RoomgraphError:

@@ -1,6 +1,5 @@
 """The footprints of what stands in a robot's way on one floor."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -48,7 +47,7 @@ def _sized(o: Box) -> Box:
     if o.size:
         return o
     usual = usual_sizes().get(thing_of(o)) if isinstance(o, Object) else None
-    side = 0.6 * math.sqrt(max(usual.diagonal**2 - usual.height**2, 0)) if usual else 0.2
+    side = 0.6 * usual.across if usual else 0.2
     return structs.replace(o, size=(side, side, usual.height if usual else 0.2))
 
 

@@ -21,6 +21,7 @@ SNAP = 1.5
 OFF_CENTRE = 0.3
 """How much the way to an object's middle counts, beside the way to its box."""
 IN_A_WALL, RIM = 0.6, 0.3
+MOST_ISLANDS = 3
 
 
 @dataclass(frozen=True)
@@ -44,17 +45,15 @@ class FreeFloor:
         """For each node, the number of the stretch of free floor that it is on."""
         self.island_area = np.bincount(self.island[: len(self.mesh.triangles)], shapely.area(self.mesh.triangles))
 
-    def at(self, point: Point, reach: float = SNAP) -> Spots:
+    def at(self, point: Point) -> Spots:
         """The point itself if it is free, and if not those near it on its side of the walls."""
         triangle = self.mesh.tree.query(shapely.Point(point), "intersects")[:1]
         if len(triangle):
             return Spots(self.terrain.floor, triangle, np.array([point]))
-        return self.around(point, reach)
+        return self.around(point)
 
-    def around(self, point: Point, reach: float = SNAP) -> Spots:
-        spots = Spots(
-            self.terrain.floor, *self.mesh.spots_near(shapely.Point(point), reach + self.radius, point, 0.002)
-        )
+    def around(self, point: Point) -> Spots:
+        spots = Spots(self.terrain.floor, *self.mesh.spots_near(shapely.Point(point), SNAP + self.radius, point, 0.002))
         spots = spots[np.argsort(np.hypot(*(spots.xy - point).T), kind="stable")]
         return spots[~self.terrain.is_hidden(spots.xy, point)]
 
@@ -92,10 +91,10 @@ class FreeFloor:
         spots = spots[np.lexsort((np.hypot(*(spots.xy - point).T), ~is_inside & room.bounded))]
         return spots if room.bounded or not room.center else spots[~self.terrain.is_hidden(spots.xy, room.center)]
 
-    def one_an_island(self, spots: Spots, most: int = 3) -> Spots:
+    def one_an_island(self, spots: Spots) -> Spots:
         """The first of each of the largest islands."""
         islands, first = np.unique(self.island[spots.triangle], return_index=True)
-        return spots[first[np.argsort(-self.island_area[islands], kind="stable")[:most]]]
+        return spots[first[np.argsort(-self.island_area[islands], kind="stable")[:MOST_ISLANDS]]]
 
     def without_pockets(self, spots: Spots) -> Spots:
         """A robot can't get into the nook behind a sofa, though it would fit there."""

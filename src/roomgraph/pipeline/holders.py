@@ -109,7 +109,7 @@ def _usual_radius(reading: Reading) -> float:
     usual, thing = reading.usual, reading.thing
     if not usual or not thing or not (thing.region or thing.names[0] in role("hanger") | role("burner")):
         return 0
-    return math.sqrt(max(usual.diagonal**2 - usual.height**2, 0.04)) / 2 + 0.15
+    return max(usual.across, 0.2) / 2 + 0.15
 
 
 def _cost_by_centres(o: SceneObject, reading: Reading, holder: Holder) -> float:

@@ -13,7 +13,7 @@ from roomgraph.query.places import Place
 from roomgraph.query.sentences.pieces import Piece
 from roomgraph.query.sentences.reader import Reader
 from roomgraph.query.sentences.readings import Noun, Reading
-from roomgraph.query.sentences.resolving import DOUBT, Candidates, is_a_place
+from roomgraph.query.sentences.resolving import DOUBT, Candidates, of_places
 from roomgraph.query.sentences.targets import places_named
 from roomgraph.vocabulary.labels import normalize
 from roomgraph.vocabulary.things import is_small, thing_named
@@ -68,7 +68,7 @@ class Chores:
                 + np.isin(room_types, thing.rooms[:1])
             )
             merit -= NEVER * (things == thing.names[0])
-        where = [own for own in target.conditions if is_a_place(own)]
+        where = of_places(target)
         found = resolver.targets(Reading(Noun(target.name, conditions=where)), Candidates(rows, merit))
         return self.reader.unseen_places(
             found, 1, f'read as "put away {target.name}": it belongs on or in the {{}}', resolver.remarks(), top

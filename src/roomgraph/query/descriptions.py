@@ -10,7 +10,7 @@ from roomgraph.query.names import NameFinder
 from roomgraph.query.places import Place, place_at
 from roomgraph.query.sentences.reader import LEAST_CHANCE, SURE, Reader
 from roomgraph.query.sentences.readings import ANYTHING, Noun, Reading
-from roomgraph.query.sentences.resolving import DOUBT, UNLIKELY, Candidates, Resolver, is_a_place
+from roomgraph.query.sentences.resolving import DOUBT, UNLIKELY, Candidates, Resolver, is_a_place, of_places
 from roomgraph.vocabulary.sizes import usual_sizes
 from roomgraph.vocabulary.things import is_small, thing_named
 
@@ -59,7 +59,7 @@ class Descriptions:
         target, resolver = reading.target, self.reader.resolver()
         if target.is_room or not can_be_carried(target.name):
             return []
-        where = [own for own in target.conditions if is_a_place(own)]
+        where = of_places(target)
         for own in target.conditions:
             if (
                 own.meaning in HOLDING

@@ -46,13 +46,13 @@ def _errands() -> dict[str, list[tuple[list[set[str]], Errand]]]:
     return by_word
 
 
-def _plain(request: str) -> str:
+def plain_words(request: str) -> str:
     return normalize(re.sub(r"['’]", "", request.lower()))
 
 
 def errands_in(request: str) -> list[Errand]:
     """Those that match, the best first."""
-    words, found = _plain(request).split(), []
+    words, found = plain_words(request).split(), []
     for place, word in enumerate(words):
         for others, errand in _errands().get(word, ()):
             around = words[max(place - SPAN, 0) : place] + words[place + 1 : place + SPAN + 1]
@@ -73,5 +73,5 @@ def is_an_errands_word(word: str) -> bool:
 
 
 def is_putting_away(request: str) -> bool:
-    clauses = [_plain(clause) for clause in re.split(r"[,.?!;]", request)]
+    clauses = [plain_words(clause) for clause in re.split(r"[,.?!;]", request)]
     return any(PUT_AWAY.search(clause) and not NOT_PUTTING.search(clause) for clause in clauses)

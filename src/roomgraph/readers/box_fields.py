@@ -20,6 +20,7 @@ Numbers = Mapping[str, Any]
 """By field, those that one object has."""
 
 _SIZES = ("size", "half", "extent", "scale")
+_BOX = ("x", "y", "z", "size_x", "size_y", "size_z")
 LOOKS_HALVED = 0.35, 0.65
 """`extents` are half sizes, as Unity's are, if they are this share of the things' usual sizes."""
 
@@ -55,12 +56,18 @@ def shape_of(numbers: Numbers, turn: np.ndarray) -> Shape:
         matrix = np.reshape(numbers["matrix"], (4, 4))
         matrix = matrix.T if matrix[3, :3].any() else matrix
         center, axes = center or vec3(matrix[:3, 3]), (matrix[:3, :3] / np.linalg.norm(matrix[:3, :3], axis=0)).T
+    if "axes" in numbers:
+        axes = numbers["axes"].T
     if "qw" in numbers:
         axes = rotation((*(_vector(numbers, "q{}") or (0, 0, 0)), numbers["qw"])).T
 
     low, high = _vector(numbers, "min_{}"), _vector(numbers, "max_{}")
     corners = np.array([low, high]) if low and high else numbers.get("corners")
     if corners is not None and not (center and size):
+        if center and _are_its_own(corners, center):
+            middle = center + (corners.min(0) + corners.max(0)) / 2 @ (np.eye(3) if axes is None else axes)
+            box = dict(zip(_BOX, (*vec3(middle), *vec3(np.ptp(corners, axis=0))), strict=True))
+            return shape_of({**numbers, **box}, turn)
         if len(corners) > 2:
             return _from_the_turned(box_around(0, "", corners @ turn.T), turn)
         center, size = vec3(corners.mean(0)), vec3(np.ptp(corners, axis=0))
@@ -71,6 +78,15 @@ def shape_of(numbers: Numbers, turn: np.ndarray) -> Shape:
         return _from_the_turned(oriented(0, "", turn @ center, axes @ turn.T, size), turn)
     about_up = None if "qw" in numbers else numbers.get(f"q{axis_name(turn[2])[-1]}")  # one of three angles
     return Shape(center, size, numbers.get("yaw", about_up))
+
+
+def _are_its_own(corners: np.ndarray, position: Vec3) -> bool:
+    """Whether bounds are given from the object's position: they miss it, or lie around zero where it does not."""
+    low, high = corners.min(0), corners.max(0)
+    misses = ((position < low - 0.05) | (position > high + 0.05)).any()
+    return bool(
+        misses or ((np.abs(low + high) < 0.1 * (high - low)).sum() >= 2 and not np.allclose(position, (low + high) / 2))
+    )
 
 
 def _vector(numbers: Numbers, pattern: str) -> Vec3 | None:

@@ -1,16 +1,22 @@
 """What people call the fields of an object, in tables, JSON and YAML alike."""
 
+import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from roomgraph.core.errors import RoomgraphError, unknown_choice
 from roomgraph.core.text import squeezed
+from roomgraph.geometry.frames import UNITS
 
 AXES = "xyz"
-_PLACE = "center centre position pos location loc translation coordinates coordinate coords coord point xyz"
+_PLACE = (
+    "center centre position pos location loc translation coordinates coordinate coords coord point xyz centerposition p"
+)
 _SIZE = "size s d dim dims dimension dimensions length lengths whd lwh"
-_TURN = "q quat quaternion orientation rotation rot"
+_TURN = "q quat quaternion orientation rotation rot centerorientation"
 _SCENE = "{0} {0}id {0}name {0}no {0}number"
 _STOREY = "buildingstorey ifcbuildingstorey etage étage geschoss stockwerk verdieping planta piso piano andar этаж"
 
@@ -28,15 +34,15 @@ _NAMES = {
     **{f"size_{axis}": _along(axis, _SIZE) for axis in AXES},
     **{f"extent_{axis}": _along(axis, "extent extents") for axis in AXES},
     **{f"half_{axis}": _along(axis, "halfsize halfextent halfextents half") for axis in AXES},
-    **{f"scale_{axis}": _along(axis, "scale") for axis in AXES},
+    **{f"scale_{axis}": _along(axis, "scale localscale") for axis in AXES},
     **{f"min_{axis}": _along(axis, "min minimum mins lower low mincorner minpoint minbound") for axis in AXES},
     **{f"max_{axis}": _along(axis, "max maximum maxs upper high maxcorner maxpoint maxbound") for axis in AXES},
-    **{f"q{axis}": _along(axis, _TURN + " euler rpy") for axis in "xyzw"},
+    **{f"q{axis}": _along(axis, _TURN + " euler rpy eulerangles rotationeuler rotations") for axis in "xyzw"},
     **{
         name: " ".join(f"{word}{name} {word}{name[0]}" for word in ("", "size", "dimensions", "dims", "extent"))
         for name in ("length", "width", "depth", "height")
     },
-    "yaw": "yaw heading rotation angle theta rotationyaw orientationyaw",
+    "yaw": "yaw heading rotation angle theta rz rot headingangle orientation rotationyaw orientationyaw",
     "score": "score confidence conf probability prob",
     "room": "room roomid roomname roomno roomnumber regionid",
     "floor": " ".join(map(_SCENE.format, ["floor", "storey", "story", "level"])) + " floorindex floorlevel " + _STOREY,
@@ -45,65 +51,26 @@ _NAMES = {
     "corners": "corners vertices points cornerpoints bounds bbox box boundingbox aabb",
     "box": "bbox box boundingbox aabb bounds bbox3d box3d",
     "matrix": "transform matrix pose transformation",
+    "axes": "rotation r rotationmatrix orientation rot",
     "classes": "results scores classscores classes labels probabilities classprobabilities probs classprobs votes "
     "hypotheses predictions",
 }
 FIELD_NAMES = {field: names.split() for field, names in _NAMES.items()}
 """Each field's names, best first, without case, spaces or punctuation."""
-COMPOUND = ("corners", "box", "matrix", "classes")
+COMPOUND = ("corners", "box", "matrix", "axes", "classes")
 VECTORS = {"center": "{}", "size": "size_{}", "half": "half_{}", "min": "min_{}", "max": "max_{}", "rotation": "q{}"}
 """What `fields=` may also name, for three or four fields at once."""
 
-_WRAPPERS = frozenset(
-    [
-        "object",
-        "obj",
-        "bbox",
-        "box",
-        "bounding",
-        "bounds",
-        "obb",
-        "aabb",
-        "oriented",
-        "pose",
-        "transform",
-        "world",
-        "map",
-        "global",
-        "geometry",
-        "attributes",
-        "properties",
-        "props",
-        "data",
-        "metadata",
-        "info",
-        "detection",
-        "det",
-        "raw",
-        "semantic",
-        "hypothesis",
-        "3d",
-        "m",
-    ]
+_WRAPPERS = re.compile(
+    "object|obj|bbox|box|bounding|bounds|obb|aabb|oriented|pose|transform|world|map|global|geometry|shape|attributes"
+    "|properties|props|data|metadata|info|detection|det|raw|semantic|hypothesis|3d|m"
 )
-_SOMEONE_ELSES = frozenset(
-    [
-        "camera",
-        "cam",
-        "robot",
-        "sensor",
-        "agent",
-        "ego",
-        "view",
-        "viewpoint",
-        "image",
-        "pixel",
-        "2d",
-        "local",
-        "velocity",
-        "parent",
-    ]
-)
+_SOMEONE_ELSES = re.compile("camera|cam|robot|sensor|agent|ego|view|viewpoint|image|pixel|2d|local|velocity|parent")
+UNIT = re.compile(r"[\s_(\[/]+(m|dm|cm|mm|in|ft|deg|degrees|°|rad|radians|%)[)\]]?(?=$|\.[xyz]$)", re.IGNORECASE)
+"""At the end of a name, as in "x (cm)" and "yaw_deg"."""
+SCALES = UNITS | dict.fromkeys(["deg", "degrees", "°"], math.pi / 180) | {"%": 0.01}
+_GROUPS = [[pattern.format(axis) for axis in AXES] for pattern in ("{}", "size_{}", "min_{}", "max_{}")]
+_SIDES = ("length", "width", "depth", "height")
 
 Columns = dict[str, int]
 """Where each field is among the names."""
@@ -112,8 +79,9 @@ Columns = dict[str, int]
 def find_fields(names: Sequence[str], chosen: Mapping[str, str], compound: Iterable[int] = ()) -> Columns:
     """`names` are headers or paths, such as "bbox.center.x". Those at `compound` hold more than one value."""
     found = dict(_recognised(tuple(names), frozenset(compound)))
-    keys = [squeezed(name) for name in names]
+    keys = [squeezed(UNIT.sub("", name[:200])) for name in names]
     for field, name in chosen.items():
+        name = UNIT.sub("", name)
         parts = {field: name}
         if field in VECTORS:
             parts = {VECTORS[field].format(axis): name + axis for axis in "xyzw" if squeezed(name + axis) in keys}
@@ -127,25 +95,53 @@ def find_fields(names: Sequence[str], chosen: Mapping[str, str], compound: Itera
 @lru_cache(maxsize=256)
 def _recognised(names: tuple[str, ...], compound: frozenset[int]) -> Columns:
     """A name counts as it is; failing that, without words such as "bbox"; failing that, by its last words alone."""
-    best: dict[str, tuple[tuple[int, int], int]] = {}
+    candidates: dict[str, dict[_Merit, int]] = defaultdict(dict)
     for column, name in enumerate(names):
+        is_in_the_map = re.search(r"(?i)world|map|global", name) is not None
         for stripped, key in enumerate(_spellings(name)):
             for field, rank in _fields_by_name().get(key, ()):
-                order = (stripped, rank) if stripped > 1 else (0, 2 * rank + stripped)
                 is_vague = stripped > 1 and (field not in AXES or len(key) < 4)
                 if (field in COMPOUND) == (column in compound) and not is_vague:
-                    best[field] = min(best.get(field, (order, column)), (order, column))
-    return {field: column for field, (_, column) in best.items()}
+                    first = stripped > 1, not (is_in_the_map and field in AXES)
+                    candidates[field].setdefault(_Merit(*first, rank, stripped, name.rpartition(".")[0]), column)
+    found = {field: own[min(own)] for field, own in candidates.items()}
+    # A picture's box has an x and a y too. A vector's three numbers come from one field, if any has all three.
+    flat = {merit.parent for merit in candidates["x"].keys() & candidates["y"].keys() - candidates["z"].keys()}
+    for group in _GROUPS:
+        whole = set.intersection(*(set(candidates[field]) for field in group))
+        if whole:
+            found |= {field: candidates[field][min(whole)] for field in group}
+        elif group[0].startswith("m") and not candidates[group[2]]:
+            found = {field: column for field, column in found.items() if field not in group}
+    return {
+        field: own for field, own in found.items() if field not in _SIDES or min(candidates[field]).parent not in flat
+    }
+
+
+class _Merit(NamedTuple):
+    """The least is the best."""
+
+    is_vague: bool
+    may_be_local: bool
+    rank: int
+    stripped: int
+    parent: str
 
 
 def _spellings(name: str) -> list[str]:
-    words = re.findall(r"[23]d|[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).casefold())
-    own = [word for word in words if word not in _WRAPPERS]
-    return [
-        "".join(words),
-        "".join(own),
-        *(["".join(own[-2:])] if name.count(".") < 2 and _SOMEONE_ELSES.isdisjoint(words) else []),
-    ]
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", UNIT.sub("", name[:200]))
+    words = re.findall(r"[23]d(?![a-z])|[^\W\d_]+|\d+", spaced.casefold())
+    if len(words) > 1 and words[-1] in ("0", "1", "2") and len(words[-2]) > 2:  # "center_0"
+        words[-1] = AXES[int(words[-1])]
+    own = [word for word in words if not _WRAPPERS.fullmatch(word)]
+    may_be_prefixed = name.count(".") < 2 and not any(map(_SOMEONE_ELSES.fullmatch, words))
+    return ["".join(words), "".join(own), *(["".join(own[-2:])] if may_be_prefixed else [])]
+
+
+def scale_of_field(name: str) -> float | None:
+    """That of the unit which its name gives."""
+    unit = UNIT.search(name[:200])
+    return SCALES.get(unit[1].lower(), 1) if unit else None
 
 
 @lru_cache(maxsize=1)

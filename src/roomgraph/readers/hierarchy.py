@@ -27,6 +27,8 @@ from roomgraph.vocabulary.vocabulary import plain_name
 DEEPEST = 100
 FURNITURE_SHARE = 0.35
 """A group with an unknown name is one object if it spans less than this share of the scene."""
+LEAST_SHARE_OF_PARENT = 0.3
+"""A smaller child whose name only hints at a thing, such as a remote's "temperature_screen", is a part."""
 
 
 @dataclass
@@ -54,6 +56,10 @@ class Node:
         own = np.zeros((0, 3)) if self.points is None else self.points
         return np.concatenate([own, *(child.all_points for child in self.children)]) if self.children else own
 
+    @property
+    def span(self) -> float:
+        return float(np.linalg.norm(np.ptp(self.all_points, axis=0)))
+
 
 def check_depth(depth: int) -> None:
     limits.check(depth, DEEPEST, "levels of nodes")
@@ -63,7 +69,7 @@ def objects_in(root: Node, options: Options, scale: float = 1) -> tuple[SceneObj
     """A unit of the scene is `scale` metres."""
     if not len(root.all_points):
         raise RoomgraphError("it has no named objects: there are no shapes in it")
-    chooser = _Chooser(float(np.linalg.norm(np.ptp(root.all_points, axis=0))), options)
+    chooser = _Chooser(root.span, options)
     found = list(chooser.look_into(root, None))
     limits.check(len(found), limits.SCENE_OBJECTS, "objects in a scene")
     names = [node.name for node, _ in found]
@@ -121,10 +127,13 @@ class _Chooser:
 
     def _objects(self, node: Node, room: str | None) -> Iterator[tuple[Node, str | None]]:
         meaning = self.meaning(node.name)
-        holds_things = any(self.meaning(own.name) for child in node.children for own in child.family())
+        meanings = {self.meaning(own.name) for child in node.children for own in child.family()}
+        holds_things = any(meanings)
         is_a_room = holds_things and not meaning and room_type_named(node.name) is not None
-        is_large = np.linalg.norm(np.ptp(node.all_points, axis=0)) > FURNITURE_SHARE * self.span
-        if node.is_group or is_a_room or (not meaning and (holds_things or is_large or _says_nothing(node.name))):
+        is_large = node.span > FURNITURE_SHARE * self.span
+        is_a_storey = meaning == "floor" and any(not is_structure(own or "floor") for own in meanings)
+        is_a_collection = not meaning and (holds_things or is_large or _says_nothing(node.name))
+        if node.is_group or is_a_room or is_a_storey or is_a_collection:
             is_only_wrapping = not holds_things and sum(own.points is not None for own in node.family()) == 1
             if is_only_wrapping and not _says_nothing(node.name) and not node.is_group:
                 yield node, room
@@ -150,11 +159,9 @@ class _Chooser:
             is_plural = is_structure(meaning) or re.search(r"(s|grp|group|set)$", normalize(parent.name))
             twins = islice((other for other in parent.children if self.meaning(other.name) == own), 2)
             return parent.points is None and bool(is_plural) and len(list(twins)) == 2
-        if not is_whole_name or is_structure(meaning) or is_small(own):
-            return is_whole_name or (is_structure(meaning) and own in role("door") | role("window"))
-        rest = [other.all_points for other in parent.children[:50] if other is not child]
-        points = np.concatenate([*rest, np.zeros((0, 3)) if parent.points is None else parent.points])
-        if not len(points):
+        if is_structure(meaning):
+            return is_whole_name or own in role("door") | role("window")
+        if own in role("part"):
             return False
-        middle, margin = child.all_points[:, :2].mean(0), 0.1 * np.ptp(points, axis=0).max()
-        return bool(((middle < points[:, :2].min(0) - margin) | (middle > points[:, :2].max(0) + margin)).any())
+        is_furniture = not is_small(own) and child.span > LEAST_SHARE_OF_PARENT * parent.span
+        return is_whole_name or (is_furniture and meaning.split()[-1] not in normalize(child.name))

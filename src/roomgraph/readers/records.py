@@ -1,5 +1,7 @@
 """Where a JSON or YAML document keeps its objects, and what each one's fields are called."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
@@ -7,7 +9,7 @@ from typing import Any, NamedTuple
 from roomgraph.core import limits
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.text import squeezed
-from roomgraph.readers.field_names import FIELD_NAMES, Columns, find_fields, has_a_place
+from roomgraph.readers.field_names import Columns, find_fields, has_a_place
 from roomgraph.vocabulary.room_names import room_type_named
 from roomgraph.vocabulary.vocabulary import plain_name
 
@@ -62,8 +64,12 @@ def layout_of(records: list[Record], chosen: Mapping[str, str]) -> Layout:
         found |= {(path, name): is_many for path, name, is_many in islice(_walk(record.fields, (), ""), MOST_FIELDS)}
     paths, names = [path for path, _ in found], [name for _, name in found]
     columns = find_fields(names, chosen, [column for column, is_many in enumerate(found.values()) if is_many])
-    shapes = {field: _shape_of(paths[column], records) for field, column in columns.items() if field in _FITS}
-    return Layout(paths, names, {field: own for field, own in columns.items() if shapes.get(field, field) == field})
+    values = {field: _first_value(paths[column], records) for field, column in columns.items() if field in _FITS}
+    return Layout(
+        paths,
+        names,
+        {field: own for field, own in columns.items() if field not in values or _FITS[field](values[field])},
+    )
 
 
 def _walk(value: Any, path: Path, name: str) -> Iterator[tuple[Path, str, bool]]:
@@ -74,6 +80,9 @@ def _walk(value: Any, path: Path, name: str) -> Iterator[tuple[Path, str, bool]]
         return
     if path:
         yield path, name, True
+    if is_numbers(value) and len(value) == 7 and squeezed(name).endswith("pose"):
+        parts = [f"position.{axis}" for axis in "xyz"] + [f"orientation.{axis}" for axis in "xyzw"]
+        yield from (((*path, index), f"{name}.{part}", False) for index, part in enumerate(parts))
     if isinstance(value, dict) and len(path) < DEEPEST:
         for key, own in islice(value.items(), MOST_FIELDS):
             yield from _walk(own, (*path, key), f"{name}.{key}".lstrip("."))
@@ -105,15 +114,13 @@ _FITS = {
     "corners": _are_points,
     "box": lambda value: is_numbers(value) and len(value) in (6, 7),
     "matrix": _is_a_matrix,
-    "classes": bool,
+    "axes": lambda value: len(value) == 9 if is_numbers(value) else _are_points(value) and len(value) == 3,
 }
 
 
-def _shape_of(path: Path, records: list[Record]) -> str | None:
-    """Which compound field its first value can be. A "bbox" may be corners, six numbers, or a picture's four."""
-    value = next((own for record in records if (own := at(record.fields, path))), None)
-    is_classes = squeezed(str(path[-1])) in FIELD_NAMES["classes"]
-    return "classes" if is_classes else next((field for field, fits in _FITS.items() if fits(value)), None)
+def _first_value(path: Path, records: list[Record]) -> Any:
+    """It shows which compound field this is. A "bbox" may be corners, six numbers, or a picture's four."""
+    return next((own for record in records if (own := at(record.fields, path))), None)
 
 
 def find_records(document: Any, chosen: Mapping[str, str]) -> list[Record]:
@@ -126,6 +133,8 @@ def find_records(document: Any, chosen: Mapping[str, str]) -> list[Record]:
     if not isinstance(document, dict) or isinstance(document.get("objects"), list | tuple):
         own = _records(document["objects"] if isinstance(document, dict) else document)
         return _rooms_objects(own, 0) or own + _structure_beside(document)
+    if rows := _transposed(document):
+        return rows
     lists = dict(_lists(document, "", 0))
     labelled = [name for name, records in lists.items() if _is_labelled(records)]
     if len(labelled) > 1:
@@ -138,6 +147,20 @@ def find_records(document: Any, chosen: Mapping[str, str]) -> list[Record]:
     nested = [own for own in candidates if all(isinstance(r.fields, dict) for r in _records(own))]
     is_one = has_a_place(layout_of([Record(document)], {}).columns)
     return [Record(document)] if is_one else _records(max(nested, key=len) if nested else document)
+
+
+def _transposed(document: dict[Any, Any]) -> list[Record]:
+    """If it has a list or a mapping for each field, as a detector's arrays and pandas' JSON do."""
+    columns = {re.sub(r"((?<=x)es|(?<=ss)es|(?<!s)s)(?=$|_)", "", str(key)): own for key, own in document.items()}
+    columns = {key: dict(enumerate(own)) if isinstance(own, list | tuple) else own for key, own in columns.items()}
+    label = find_fields(list(columns), {}).get("label")
+    labels = None if label is None else list(columns.values())[label]
+    if not isinstance(labels, dict) or not all(isinstance(own, str | int) for own in labels.values()):
+        return []
+    whole = {key: own for key, own in columns.items() if isinstance(own, dict) and own.keys() == labels.keys()}
+    limits.check(len(labels), limits.SCENE_OBJECTS, "objects in a scene")
+    rows = [Record({key: own[row] for key, own in whole.items()}) for row in labels]
+    return rows if _is_placed(rows) else []
 
 
 def _records(listed: Any) -> list[Record]:
@@ -185,7 +208,7 @@ def _lists(document: dict[Any, Any], name: str, depth: int) -> Iterator[tuple[st
             continue
         if isinstance(own, dict) and key != "rooms":
             inner += _lists(own, path, depth + 1) if depth < DEEPEST and not _is_placed([Record(own)]) else ()
-        elif not room_type_named(str(key)) and not plain_name(str(key)):
+        elif not room_type_named(str(key)) and not _names_its_objects(key, own):
             records = _rooms_objects(_records(own), depth) or ([] if key == "rooms" else _records(own))
             inner += [(path, records)] if _is_placed(records) else []
     if inner:
@@ -196,14 +219,26 @@ def _lists(document: dict[Any, Any], name: str, depth: int) -> Iterator[tuple[st
         yield name, _records(document)
 
 
+def _names_its_objects(key: Any, listed: Any) -> bool:
+    """As "chairs" does. A list called "boxes" may well hold anything."""
+    return bool(plain_name(str(key))) and (
+        plain_name(str(key)) in STRUCTURE_LISTS or not _is_labelled(_records(listed))
+    )
+
+
 def _rooms_objects(rooms: list[Record], depth: int) -> list[Record]:
     """If the records are rooms that each list their objects, all those objects."""
+    if any(isinstance(at(floor.fields, ("rooms",)), list) for floor in rooms[:8]):  # they are floors
+        rooms = [own for floor in rooms for own in _records(at(floor.fields, ("rooms",)) or [])]
     found: list[Record] = []
     if depth > DEEPEST or not any(_own_list(room) for room in rooms[:8]):
         return found
+    uses = Counter[str]()
     for number, room in enumerate(rooms, 1):
         name = next(filter(None, (at(room.fields, (key,)) for key in ("name", "room", "id", "type"))), room.key)
-        found += [own._replace(room=name or f"room_{number}") for own in _records(_own_list(room) or [])]
+        uses[str(name)] += 1
+        name = f"room_{number}" if not name else name if uses[str(name)] == 1 else f"{name} {uses[str(name)]}"
+        found += [own._replace(room=name) for own in _records(_own_list(room) or [])]
         limits.check(len(found), limits.SCENE_OBJECTS, "or more objects")
     return found
 

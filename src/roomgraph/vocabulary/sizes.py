@@ -1,5 +1,6 @@
 """How large things usually are, and how high they stand. The table comes from model-written rooms."""
 
+import math
 from functools import cache
 from typing import NamedTuple
 
@@ -18,6 +19,11 @@ class Usual(NamedTuple):
     """The height of its centre above the floor."""
     spread: float
     """How much that varies."""
+
+    @property
+    def across(self) -> float:
+        """The diagonal of its footprint."""
+        return math.sqrt(max(self.diagonal**2 - self.height**2, 0))
 
     @property
     def stands(self) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from roomgraph.core.classes import room_types
 from roomgraph.core.tables import items, read_table
-from roomgraph.query.errands import is_an_errands_word
+from roomgraph.query.errands import is_an_errands_word, plain_words
 from roomgraph.vocabulary import english
 from roomgraph.vocabulary.labels import TABLES, normalize
 from roomgraph.vocabulary.languages import room_languages
@@ -118,7 +118,7 @@ class Cutter:
         ]
 
     def is_english(self, sentence: str) -> bool:
-        words = normalize(re.sub(r"['’]", "", sentence.lower())).split()
+        words = plain_words(sentence).split()
         known = sum(bool(self._piece(w)) or self.vocabulary.is_english(w) or is_an_errands_word(w) for w in words)
         sure = len(ENGLISH.intersection(words))
         return known == len(words) or sure > 1 or (sure == 1 and known > len(words) / 2)

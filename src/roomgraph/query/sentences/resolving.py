@@ -88,7 +88,7 @@ class Resolver:
             return None
         if not self.is_there(noun):  # only its kin are
             self.missing.append(noun.name)
-        return self._narrowed(found, noun.conditions if len(found.rows) > 1 else _of_places(noun)).best(MOST_LANDMARKS)
+        return self._narrowed(found, noun.conditions if len(found.rows) > 1 else of_places(noun)).best(MOST_LANDMARKS)
 
     def _narrowed(self, among: Candidates, conditions: list[Condition]) -> Candidates:
         """Relations come first, since "the left one on the bed" is left among those on the bed."""
@@ -154,7 +154,7 @@ def is_a_place(condition: Condition) -> bool:
     return condition.meaning in FLOORS or any(noun.is_room for noun in condition.landmarks)
 
 
-def _of_places(noun: Noun) -> list[Condition]:
+def of_places(noun: Noun) -> list[Condition]:
     return [condition for condition in noun.conditions if is_a_place(condition)]
 
 

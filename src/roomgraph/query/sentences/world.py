@@ -77,5 +77,5 @@ def _frame(room: Room) -> tuple[float, ...]:
 
 def _usual_size(thing: str | None) -> tuple[float, float, float]:
     usual = usual_sizes().get(thing or "")
-    side = 0.65 * max(usual.diagonal**2 - usual.height**2, 0) ** 0.5 if usual else 0.2
+    side = 0.65 * usual.across if usual else 0.2
     return side, side, usual.height if usual else 0.2

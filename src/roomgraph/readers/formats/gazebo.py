@@ -3,6 +3,7 @@
 import io
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,7 @@ from roomgraph.vocabulary.vocabulary import plain_name
 START = rb"(?s)(?=<).*?<sdf\b"
 PATH_VARIABLES = ("GZ_SIM_RESOURCE_PATH", "IGN_GAZEBO_RESOURCE_PATH", "GAZEBO_MODEL_PATH")
 NO_THINGS = ("sun", "ground_plane", "ground plane")
+NOT_READ = ("population", "polyline", "heightmap")
 MESHES = ("dae", "stl", "obj", "glb", "ply")
 
 
@@ -35,8 +37,10 @@ def read(source: Source) -> SceneData:
     root = Node("", children=world.models_in(top, np.array(as_transform(turn)), source.path.parent, 0))
     objects = objects_in(root, source.options, source.options.unit or 1)
     missing = ", ".join(list(world.missing)[:20])
-    notes = (f"not found, and kept at their poses with no size: {missing}; `model_path=` says where models are",)
-    return SceneData(id=source.name, objects=objects, transform=as_transform(turn), notes=notes if missing else ())
+    notes = [f"its <{tag}> elements were not read" for tag in NOT_READ if top.find(f".//{tag}") is not None]
+    if missing:
+        notes.append(f"not found, and kept at their poses with no size: {missing}; `model_path=` says where models are")
+    return SceneData(id=source.name, objects=objects, transform=as_transform(turn), notes=tuple(notes))
 
 
 def _parsed(content: bytes) -> Element:
@@ -84,8 +88,22 @@ def _pose(element: Element, siblings: dict[str, Element], depth: int = 0) -> np.
     """In the frame of its parent. It may be given in that of a sibling."""
     check_depth(depth)
     pose = element.find("pose")
-    base = siblings.get((pose.get("relative_to") if pose is not None else None) or element.get("attached_to") or "")
-    return _own_pose(element) if base is None else _pose(base, siblings, depth + 1) @ _own_pose(element)
+    name = (pose.get("relative_to") if pose is not None else None) or element.get("attached_to") or ""
+    first, *inner = name.split("::")
+    base, frame = siblings.get(first), np.eye(4)
+    if base is not None:
+        frame = _pose(base, siblings, depth + 1)
+    for step in inner if base is not None else ():
+        members = _by_name(base)
+        base = members.get(step, Element("frame"))  # one inside an included model is taken to be at its origin
+        frame = frame @ _pose(base, members, depth + 1)
+    return frame @ _own_pose(element)
+
+
+def _by_name(parent: Iterable[Element] | None) -> dict[str, Element]:
+    return {
+        name: own for own in (() if parent is None else parent) if (name := own.get("name") or own.findtext("name"))
+    }
 
 
 class _World:
@@ -102,7 +120,7 @@ class _World:
     def models_in(self, parent: Element, frame: np.ndarray, folder: Path, depth: int) -> list[Node]:
         """Its models and its links. A world that Gazebo has saved gives the latest poses in its <state>."""
         check_depth(depth)
-        siblings = {name: own for own in parent if (name := own.get("name") or own.findtext("name"))}
+        siblings = _by_name(parent)
         saved = {own.get("name"): own for own in parent.iterfind("state/model") if own.find("pose") is not None}
         nodes = []
         for own in parent:
@@ -114,7 +132,7 @@ class _World:
             if own.tag == "include":
                 nodes += self._included(own, pose, folder, depth)
             elif own.tag == "link":
-                nodes.append(Node(own.get("name", ""), children=self._shapes(own, pose, folder)))
+                nodes.append(Node(own.get("name", ""), children=self._shapes(own, pose, frame, folder)))
             elif own.get("name") not in NO_THINGS:
                 nodes.append(_model(own.get("name", ""), self.models_in(own, pose, folder, depth + 1)))
         return nodes
@@ -162,11 +180,11 @@ class _World:
             self._models[path] = None if model is None or file is None else (model, file.parent)
         return self._models[path]
 
-    def _shapes(self, link: Element, frame: np.ndarray, folder: Path) -> list[Node]:
+    def _shapes(self, link: Element, frame: np.ndarray, model: np.ndarray, folder: Path) -> list[Node]:
         """Those that it collides with, or else those that are drawn."""
         nodes: list[Node] = []
         for own in link.findall("collision") or link.findall("visual"):
-            pose = frame @ _own_pose(own)
+            pose = (frame if own.find("pose[@relative_to='__model__']") is None else model) @ _own_pose(own)
             for shape in own.iterfind("geometry/*"):
                 if shape.tag == "mesh":
                     nodes.append(self._mesh(shape, pose, folder))

@@ -19,7 +19,8 @@ from roomgraph.geometry.outlines import center_and_corners
 from roomgraph.geometry.solids import box_around, cut_walls, footprint, is_one_wall, yaw_of
 from roomgraph.geometry.storeys import StoreyConfig, storey_levels
 from roomgraph.readers.source import Source
-from roomgraph.vocabulary.labels import TABLES, normalize
+from roomgraph.vocabulary.labels import TABLES, is_structure, normalize
+from roomgraph.vocabulary.things import role
 from roomgraph.vocabulary.vocabulary import plain_name
 
 START = rb"ISO-10303-21\s*;"
@@ -167,14 +168,25 @@ def _objects(element: Any, meshes: Sequence[_Mesh], names: Mapping[str, str]) ->
         element.GlobalId or element.id(), label, np.concatenate([own.points for own in meshes]), meshes[0].yaw
     )
     by_name = next(filter(None, map(plain_name, called)), None)
-    thing = by_class if by_class and by_class.startswith("=") else by_name or by_class
     if element.is_a("IfcOpeningElement"):
         return [structs.replace(box, read_as="doorway")] if box.size and box.size[2] > LOWEST_DOORWAY else []
-    thing = thing and thing.lstrip("=")
+    thing = _likelier(by_name, by_class, element.is_a("IfcBuildingElementProxy"))
     box = structs.replace(box, read_as=None if thing == plain_name(label) else thing)
     if thing == "wall" and not is_one_wall(box):
         return cut_walls(box, np.concatenate([own.triangles() for own in meshes]))
     return [box]
+
+
+def _likelier(by_name: str | None, by_class: str | None, is_a_proxy: bool) -> str | None:
+    """A toilet that is called "Wall hung" is no wall, and a lamp that is called "Table top" no table."""
+    if by_class and by_class.startswith("="):
+        return by_class[1:]
+    if by_name and is_structure(by_name) and not is_a_proxy:
+        return by_class or "object"
+    if by_name and by_class:
+        are_fittings = role("makes a room").isdisjoint([by_name, by_class])
+        return by_name if by_class in by_name or are_fittings else by_class
+    return by_name or by_class
 
 
 def _with_own_ids(objects: Sequence[SceneObject]) -> tuple[SceneObject, ...]:

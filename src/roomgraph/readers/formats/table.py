@@ -1,6 +1,5 @@
 """CSV and TSV, as people save them."""
 
-import math
 import re
 import unicodedata
 from collections import defaultdict
@@ -14,10 +13,10 @@ from roomgraph.core import limits
 from roomgraph.core.errors import RoomgraphError, blaming
 from roomgraph.core.scene import Id, SceneData, SceneObject
 from roomgraph.core.text import folded, squeezed
-from roomgraph.geometry.frames import UNITS, vec3
+from roomgraph.geometry.frames import vec3
 from roomgraph.readers.box_fields import settled_sides, shape_of, with_true_sizes
 from roomgraph.readers.delimited import Row, possible_headers, rows_under
-from roomgraph.readers.field_names import AXES, Columns, cannot_tell, find_fields, lacking
+from roomgraph.readers.field_names import AXES, SCALES, UNIT, Columns, cannot_tell, find_fields, lacking
 from roomgraph.readers.measures import scaled_scene
 from roomgraph.readers.numbers import NumberStyle
 from roomgraph.readers.options import Options
@@ -26,8 +25,6 @@ from roomgraph.readers.tidying import MISSING
 
 SUFFIXES = (".csv", ".tsv", ".txt")
 _NOT_NUMBERS = ("id", "label", "room", "floor", "scene")
-_UNIT = re.compile(r"[\s_(\[/]+(m|dm|cm|mm|in|ft|deg|degrees|°|rad|radians|%)[)\]]?$", re.IGNORECASE)
-_SCALES = UNITS | dict.fromkeys(["deg", "degrees", "°"], math.pi / 180) | {"%": 0.01}
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,19})([.,]0+)?")
 _TOTALS = ("total", "totals", "sum", "grand total")
 
@@ -67,7 +64,7 @@ def _scenes(source: Source) -> list[SceneData]:
     records = [_record(row, len(header.cells), columns) for row in rows]
     numbers = (text for record in records for field, text in record.cells.items() if field not in _NOT_NUMBERS)
     style = NumberStyle(numbers, header.delimiter)
-    scales = {field: _SCALES.get(unit, 1) for field, unit in units.items() if unit}
+    scales = {field: SCALES.get(unit, 1) for field, unit in units.items() if unit}
     by_scene = _by_scene(records)
     if len(by_scene) < 2:
         return [_scene(source.name, records, style, scales, source.options)]
@@ -104,17 +101,16 @@ def _find_header(source: Source, text: str | None) -> Row:
 
 
 def _unit(cell: str) -> str | None:
-    match = _UNIT.search(cell[:100].lower())
+    match = UNIT.search(cell[:100].lower())
     return match[1] if match else None
 
 
 def _key(cell: str) -> str:
-    return squeezed(_UNIT.sub("", cell[:100].lower()))
+    return squeezed(UNIT.sub("", cell[:100].lower()))
 
 
 def _columns(header: Sequence[str], options: Options) -> Columns:
-    chosen = {field: _UNIT.sub("", name) for field, name in options.fields.items()}
-    return find_fields([_UNIT.sub("", cell[:100]) for cell in header], chosen)
+    return find_fields([cell[:100] for cell in header], options.fields)
 
 
 def _cell(row: Row, column: int) -> str:

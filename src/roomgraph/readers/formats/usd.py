@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -155,7 +156,7 @@ class _Stage:
             self.sections += [(own.GetName(), vec3(self._frame(own)[:3, 3])) for own in prim.GetChildren()]
         elif prim.IsA(UsdGeom.PointInstancer):
             node.children, node.is_group = self._instances(UsdGeom.PointInstancer(prim)), True
-        elif (prim.IsA(UsdGeom.Gprim) and not prim.GetAllChildren()) or prim.IsA(UsdGeom.Mesh):
+        elif prim.IsA(UsdGeom.Gprim):
             self._shape(node, prim)
         if not prim.IsA(UsdGeom.PointInstancer) and name != SECTIONS:
             shown = [own for own in prim.GetFilteredChildren(self.children) if self._is_shown(own)]
@@ -194,7 +195,8 @@ class _Stage:
         limits.check(self.count, limits.NODES, "or more prims")
         boxes = self.bounds.ComputePointInstanceWorldBounds(instancer, list(range(len(kinds)))) or ()
         nodes = []
-        for kind, box in zip(kinds, boxes, strict=False):
+        shown = instancer.ComputeMaskAtTime(self.time) or [True] * len(kinds)
+        for kind, box in compress(zip(kinds, boxes, strict=False), shown):
             frame, own = self.turn @ np.array(box.GetMatrix()).T, box.GetRange()
             if not own.IsEmpty():
                 nodes.append(Node(names[kind], shifted(box_corners(np.array(own.min), own.max), frame), yaw_of(frame)))

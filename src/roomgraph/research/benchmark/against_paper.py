@@ -43,12 +43,16 @@ def one_room(folder: Path, scale: float, data: Path | None) -> Iterator[Row]:
     scenes = [{"objects": [{name: o[name] for name in fields} for o in scene["objects"]]} for scene in scenes]
     torch.set_num_threads(1)
     network = PaperNetwork(recipe_for("tbhsu"), 12, 27, 191).eval()
-    inputs = torch.ones(1, PADDED, 1), torch.rand(1, PADDED, len(Column))
-    with torch.inference_mode():
-        baseline = call(lambda: network(*inputs), 100)
-    turn = cycle(scenes)
-    name = f"the paper's network alone, padded to {PADDED}"
-    yield Row("one room of 23 to 27 objects, mapping to graph", call(lambda: build(next(turn)), 2000), name, baseline)
+
+    def network_on(objects: int) -> Cost:
+        inputs = torch.ones(1, objects, 1), torch.rand(1, objects, len(Column))
+        with torch.inference_mode():
+            return call(lambda: network(*inputs), 100)
+
+    turn, baseline, name = cycle(scenes), network_on(PADDED), f"the paper's network alone, padded to {PADDED}"
+    ours = call(lambda: build(next(turn)), 2000)
+    yield Row("one room of 23 to 27 objects, mapping to graph", ours, name, baseline)
+    yield Row("the same", ours, "that network on 25 objects, unpadded", network_on(25))
     yield Row("the same, with `single_room`", call(lambda: build(next(turn), True), 2000), name, baseline)
     (folder / "room.json").write_text(json.dumps(scenes[0]))
     ours = command("build", folder / "room.json", "-o", folder / "out.json", times=15)

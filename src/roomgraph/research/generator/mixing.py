@@ -151,5 +151,5 @@ def _listed_item(name: str, relation: str) -> Item:
     usual = usual_sizes().get(name)
     if not usual:
         return Item(name, (0.14, 0.1, 0.12), 0, relation, 1)
-    side = math.sqrt(max(usual.diagonal**2 - usual.height**2, 0.001))
+    side = max(usual.across, math.sqrt(0.001))
     return Item(name, (0.85 * side, 0.5 * side, usual.height), max(usual.center - usual.height / 2, 0), relation, 1)

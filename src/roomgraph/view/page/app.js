@@ -55,6 +55,7 @@ class App {
         this.act(actionOf(form));
       };
     }
+    onbeforeunload = (event) => (typedForms().length ? event.preventDefault() : undefined);
     onkeydown = (event) => {
       const isTyping = event.target.matches("input:not([type=checkbox])");
       const button = { s: "save", z: !isTyping && (event.shiftKey ? "redo" : "undo"), y: !isTyping && "redo" }[event.key.toLowerCase()];
@@ -130,6 +131,7 @@ class App {
   // What is shown
 
   take(picture) {
+    const typed = typedForms().map((form) => [form, inputOf(form).value]);
     const isFirst = !this.house?.rooms.length;
     const house = (this.house = new House(picture));
     document.title = $("name").textContent = house.name;
@@ -145,6 +147,9 @@ class App {
     this.showFloor(this.floor);
     if (isFirst) this.stage.lookAt();
     if (this.query) this.search();
+    for (const [form, text] of typed.filter(([own]) => !typedForms().includes(own))) {
+      if (form.given !== text) say(`"${text}" was not applied: what it was for has changed meanwhile.`, true);
+    }
   }
 
   showFloor(id) {

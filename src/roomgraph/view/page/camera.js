@@ -9,7 +9,7 @@ function boundsOf(numbers) {
 }
 
 class Camera {
-  static USUAL_PITCH = 1.2;
+  static USUAL_PITCH = 1.3;
 
   target = [0, 0, 0];
   yaw = 0;
