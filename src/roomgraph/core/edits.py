@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct, structs
 
-from roomgraph.core.scene import Id, Vec3, check_finite
+from roomgraph.core.scene import Box, Id, Skipped, Vec3, check_finite
 
 EditKind = Literal["room type", "room name", "affordance", "move", "merge", "split", "relabel", "remove"]
 
@@ -46,3 +46,7 @@ class Edit(Struct, frozen=True, omit_defaults=True, kw_only=True):
 def keyed(edit: Edit, after: str = "") -> Edit:
     """With its key. `after` is that of the edit before it, so that doing a thing again is another edit."""
     return structs.replace(edit, key=hashlib.sha256(msgspec.json.encode([after, edit])).hexdigest()[:16])
+
+
+def as_removed(o: Box) -> Skipped:
+    return Skipped(id=o.id, label=o.label, reason=REMOVED, center=o.center)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 import shapely
 from msgspec import structs
 
-from roomgraph.core.edits import REMOVED, Edit
+from roomgraph.core.edits import Edit, as_removed
 from roomgraph.core.nodes import Object, Region
-from roomgraph.core.scene import Id, Skipped
+from roomgraph.core.scene import Id
 from roomgraph.editing.draft import Draft
 from roomgraph.editing.rooms import merge, reshaping, retype, shape_of, split
 from roomgraph.geometry.boxes import Boxes
@@ -152,7 +152,7 @@ def _remove(edit: Edit, draft: Draft) -> Edit:
         draft.put_objects(structs.replace(o, holder=None) for o in held)
         draft.drop_objects(ids)
     for o in objects:
-        draft.skipped.put(Skipped(id=o.id, label=o.label, reason=REMOVED, center=o.center))
+        draft.skipped.put(as_removed(o))
     return edit
 
 

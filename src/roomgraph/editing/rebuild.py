@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
-from roomgraph.core.edits import REMOVED, Edit
+from roomgraph.core.edits import REMOVED, Edit, as_removed
 from roomgraph.core.graph import GraphData
 from roomgraph.core.nodes import Room
 from roomgraph.core.occupancy import Occupancy
-from roomgraph.core.scene import Box, Id, SceneData, Skipped
+from roomgraph.core.scene import Box, Id, SceneData
 from roomgraph.core.text import counted
 from roomgraph.editing.draft import Draft
 from roomgraph.editing.operations import apply
@@ -133,7 +133,7 @@ def corrected_scene(scene: SceneData, edits: Sequence[Edit]) -> SceneData:
     kept = tuple(o for o in objects if o.id not in removed)
     if not kept:  # a scene needs an object; the edit itself will remove these
         return scene
-    skipped = [Skipped(id=o.id, label=o.label, reason=REMOVED, center=o.center) for o in objects if o.id in removed]
+    skipped = [as_removed(o) for o in objects if o.id in removed]
     return structs.replace(scene, objects=kept, skipped=(*scene.skipped, *skipped))
 
 

@@ -13,7 +13,7 @@ from roomgraph.core.scene import Id, SceneData, SceneObject
 from roomgraph.editing.draft import Draft
 from roomgraph.geometry.boxes import Boxes
 from roomgraph.geometry.frames import vec3
-from roomgraph.geometry.outlines import CENTER_HEIGHT, center_and_corners, hull, share_out
+from roomgraph.geometry.outlines import CENTER_HEIGHT, area_within, center_and_corners, hull, share_out
 from roomgraph.models.model import Model
 from roomgraph.pipeline.build import build_graph
 from roomgraph.pipeline.config import Config
@@ -27,7 +27,7 @@ HALF_A_WALL = 0.4
 
 def shape_of(room: Room) -> shapely.Geometry:
     """It is empty if the room has no outline."""
-    return shapely.Polygon(room.outline if len(room.outline) > 2 else None).buffer(0)
+    return area_within(room.outline)
 
 
 @contextmanager

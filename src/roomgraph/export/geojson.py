@@ -42,10 +42,10 @@ def _of_room(room: Room, graph: SceneGraph) -> Iterator[dict[str, Any]]:
     yield _feature("room", shapely.Polygon(room.outline) if len(room.outline) > 2 else None, room.floor, facts)
     for region in graph.children(room):
         members = graph.children(region)
-        corners, within = Boxes.of(members).corners(0.02), {"room": str(room.id)}
+        boxes, within = Boxes.of(members), {"room": str(room.id)}
         facts = {"id": region.id, "affordance": region.affordance, "area": region.area, "confidence": region.confidence}
-        yield _feature("region", hull(Boxes.of(members).corners()), room.floor, facts | within)
-        for o, footprint in zip(members, shapely.polygons(corners), strict=True):
+        yield _feature("region", hull(boxes.corners()), room.floor, facts | within)
+        for o, footprint in zip(members, shapely.polygons(boxes.corners(0.02)), strict=True):
             facts = {"id": str(o.id), "label": o.label, "thing": o.thing, "region": region.id, "z": o.center[2]}
             yield _feature("object", footprint if o.size else shapely.Point(o.center[:2]), room.floor, facts | within)
 

@@ -52,6 +52,13 @@ def turned(o: SceneObject, turn: np.ndarray) -> SceneObject:
     return structs.replace(o, center=vec3(turn @ o.center), size=size, centroid=centroid)
 
 
+def pose_matrix(turn: np.ndarray, shift: ArrayLike) -> np.ndarray:
+    """(4, 4), from its upper left (3, 3) and its last column."""
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = turn, shift
+    return matrix
+
+
 def shifted(points: ArrayLike, frame: np.ndarray) -> np.ndarray:
     """Points (..., 3) taken through a transform (4, 4)."""
     return np.asarray(points, float) @ frame[:3, :3].T + frame[:3, 3]

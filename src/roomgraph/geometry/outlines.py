@@ -21,10 +21,14 @@ def hull(points: np.ndarray) -> shapely.Polygon:
     return shapely.convex_hull(shapely.linestrings(points.reshape(-1, 2)))
 
 
+def area_within(outline: Sequence[Point]) -> shapely.Geometry:
+    """A valid shape, which is empty if there are under three corners."""
+    return shapely.Polygon(outline if len(outline) > 2 else None).buffer(0)
+
+
 def triangles_in(outline: Sequence[Point]) -> np.ndarray:
     """(n, 3, 2): anticlockwise triangles that fill it."""
-    shape = shapely.Polygon(outline if len(outline) > 2 else None).buffer(0)
-    pieces = shapely.orient_polygons(shapely.get_parts(shapely.constrained_delaunay_triangles(shape)))
+    pieces = shapely.orient_polygons(shapely.get_parts(shapely.constrained_delaunay_triangles(area_within(outline))))
     return shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3]
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import shapely
 from msgspec import structs
 
-from roomgraph.core.edits import REMOVED, Edit
+from roomgraph.core.edits import Edit, as_removed
 from roomgraph.core.graph import GraphData
 from roomgraph.core.nodes import DOUBT
 from roomgraph.core.scene import Id, SceneData, SceneObject, Skipped
@@ -116,7 +116,7 @@ class LiveGraph:
             return None
         o = state
         if any(edit.kind == "remove" and o.id in edit.objects for edit in self.edits):
-            return Skipped(id=o.id, label=o.label, reason=REMOVED, center=o.center)
+            return as_removed(o)
         if kind_of(o.read_as or o.label) == "unlabelled":
             return Skipped(id=o.id, label=o.label, reason="unlabelled", center=o.center, size=o.size, yaw=o.yaw)
         return o

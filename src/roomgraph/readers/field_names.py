@@ -153,6 +153,11 @@ def _fields_by_name() -> dict[str, list[tuple[str, int]]]:
     return fields
 
 
+def is_a_length(field: str) -> bool:
+    """Of a field that is a number: whether it is in the scene's unit, which an angle and a score are not."""
+    return field not in ("yaw", "score") and field[0] != "q"
+
+
 def has_a_place(fields: Mapping[str, object]) -> bool:
     has_corners = all(f"{end}_{axis}" in fields for end in ("min", "max") for axis in AXES)
     return has_corners or all(axis in fields for axis in AXES) or any(field in fields for field in COMPOUND[:3])

@@ -56,7 +56,7 @@ class Node:
         own = np.zeros((0, 3)) if self.points is None else self.points
         return np.concatenate([own, *(child.all_points for child in self.children)]) if self.children else own
 
-    @property
+    @lazy
     def span(self) -> float:
         return float(np.linalg.norm(np.ptp(self.all_points, axis=0)))
 

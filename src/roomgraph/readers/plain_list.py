@@ -13,7 +13,15 @@ from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.scene import Id, SceneObject
 from roomgraph.geometry.frames import axis_name
 from roomgraph.readers.box_fields import settled_sides, shape_of, with_true_sizes
-from roomgraph.readers.field_names import COMPOUND, Columns, cannot_tell, find_fields, lacking, scale_of_field
+from roomgraph.readers.field_names import (
+    COMPOUND,
+    Columns,
+    cannot_tell,
+    find_fields,
+    is_a_length,
+    lacking,
+    scale_of_field,
+)
 from roomgraph.readers.numbers import NumberStyle
 from roomgraph.readers.options import Options
 from roomgraph.readers.records import STRUCTURE_LISTS, Layout, Path, Record, at, is_numbers, layout_of
@@ -77,7 +85,7 @@ def _plan(records: list[Record], options: Options) -> _Plan:
     paths, notes = _with_quaternions_in_order(paths, records, options)
     _check_one_scene(paths, records)
     scales = {field: scale_of_field(layout.names[column]) for field, column in columns.items()}
-    unit = {field: 1 if field in ("yaw", "score") or field[0] == "q" else options.unit or 1 for field in scales}
+    unit = {field: (options.unit or 1) if is_a_length(field) else 1 for field in scales}
     in_units = {field: scale / unit[field] for field, scale in scales.items() if scale}
     return _Plan(paths, _corner_order(paths, records), in_units, notes + _unread(layout, paths))
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from roomgraph.core.errors import RoomgraphError
-from roomgraph.geometry.frames import oriented, rotation, shifted
+from roomgraph.geometry.frames import oriented, pose_matrix, rotation, shifted
 
 
 def from_ros(message: Any, locate: Callable[[Any], Any] | None = None) -> dict[str, Any]:
@@ -41,9 +41,7 @@ def seconds(stamp: Any) -> float:
 def as_matrix(transform: Any) -> np.ndarray:
     if not hasattr(transform, "rotation"):
         return np.asarray(transform, float)
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = rotation(quaternion(transform.rotation)), vector(transform.translation)
-    return matrix
+    return pose_matrix(rotation(quaternion(transform.rotation)), vector(transform.translation))
 
 
 def vector(v: Any) -> tuple[float, float, float]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.lazy import lazy
-from roomgraph.geometry.frames import rotation
+from roomgraph.geometry.frames import pose_matrix, rotation
 from roomgraph.readers.ros import quaternion, seconds, vector
 
 LEAST_SLACK, SLACK_STEPS = 0.1, 3
@@ -45,9 +45,7 @@ class _Edge:
             earlier, share = rows[after - 1].copy(), (times[after] - time) / (times[after] - times[after - 1])
             earlier[3:] *= 1 if earlier[3:] @ row[3:] >= 0 else -1  # the short way round
             row = row + share * (earlier - row)
-        matrix = np.eye(4)
-        matrix[:3, :3], matrix[:3, 3] = rotation(tuple(row[3:])), row[:3]
-        return matrix
+        return pose_matrix(rotation(tuple(row[3:])), row[:3])
 
 
 class FrameTree:

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from roomgraph.core import files, limits
 from roomgraph.core.errors import RoomgraphError
 from roomgraph.core.scene import SceneData, Vec3
-from roomgraph.geometry.frames import Quaternion, as_transform, rotation, shifted
+from roomgraph.geometry.frames import Quaternion, as_transform, pose_matrix, rotation, shifted
 from roomgraph.geometry.solids import box_corners, yaw_of
 from roomgraph.readers.beside import Nearby
 from roomgraph.readers.hierarchy import Node, check_depth, objects_in
@@ -195,9 +195,7 @@ class _File:
 def _frame_of(node: _Node) -> np.ndarray:
     if node.matrix:
         return np.reshape(node.matrix, (4, 4)).T
-    frame = np.eye(4)
-    frame[:3, :3], frame[:3, 3] = rotation(node.rotation) * node.scale, node.translation
-    return frame
+    return pose_matrix(rotation(node.rotation) * node.scale, node.translation)
 
 
 def _unpacked(numbers: np.ndarray, accessor: _Accessor) -> np.ndarray:

@@ -16,7 +16,7 @@ from roomgraph.core.text import folded, squeezed
 from roomgraph.geometry.frames import vec3
 from roomgraph.readers.box_fields import settled_sides, shape_of, with_true_sizes
 from roomgraph.readers.delimited import Row, possible_headers, rows_under
-from roomgraph.readers.field_names import AXES, SCALES, UNIT, Columns, cannot_tell, find_fields, lacking
+from roomgraph.readers.field_names import AXES, SCALES, UNIT, Columns, cannot_tell, find_fields, is_a_length, lacking
 from roomgraph.readers.measures import scaled_scene
 from roomgraph.readers.numbers import NumberStyle
 from roomgraph.readers.options import Options
@@ -154,10 +154,7 @@ def _scene(
 ) -> SceneData:
     # Lengths stay in the coordinates' unit until the whole scene is scaled, so that its transform says so.
     unit = scales.get("x", scales.get("min_x", options.unit or 1))
-    scales = {
-        field: scale if field in ("yaw", "score") or field[0] == "q" else scale / unit
-        for field, scale in scales.items()
-    }
+    scales = {field: scale / unit if is_a_length(field) else scale for field, scale in scales.items()}
     ids = _ids([record.cells.get("id", str(number)) for number, record in enumerate(records)])
     objects, turn = [], options.turn()
     for record, *names in zip(records, ids, _names(records, "room"), _names(records, "floor"), strict=True):

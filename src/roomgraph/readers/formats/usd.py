@@ -19,8 +19,8 @@ from roomgraph.readers.hierarchy import Node, check_depth, objects_in
 from roomgraph.readers.measures import scaled_scene
 from roomgraph.readers.source import Source, with_its_suffix
 
-STARTS = {".usda": rb"#usda ", ".usdc": rb"PXR-USDC", ".usdz": rb"(?s)PK\x03\x04.{26}[^\0]{0,250}?\.usd"}
-START = b"|".join(rb"(?s:%s)" % start.removeprefix(b"(?s)") for start in STARTS.values())
+STARTS = {".usda": rb"#usda ", ".usdc": rb"PXR-USDC", ".usdz": rb"(?s:PK\x03\x04.{26}[^\0]{0,250}?\.usd)"}
+START = b"|".join(STARTS.values())
 SUFFIXES = (".usd", *STARTS)
 SECTIONS = "Section_grp"
 
@@ -156,9 +156,9 @@ class _Stage:
             self.sections += [(own.GetName(), vec3(self._frame(own)[:3, 3])) for own in prim.GetChildren()]
         elif prim.IsA(UsdGeom.PointInstancer):
             node.children, node.is_group = self._instances(UsdGeom.PointInstancer(prim)), True
-        elif prim.IsA(UsdGeom.Gprim):
-            self._shape(node, prim)
-        if not prim.IsA(UsdGeom.PointInstancer) and name != SECTIONS:
+        else:
+            if prim.IsA(UsdGeom.Gprim):
+                self._shape(node, prim)
             shown = [own for own in prim.GetFilteredChildren(self.children) if self._is_shown(own)]
             node.children = [self.node(own, depth + 1) for own in shown]
         return node

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from roomgraph.core.scene import SceneData, SceneObject
-from roomgraph.geometry.frames import rotation
+from roomgraph.geometry.frames import pose_matrix, rotation
 from roomgraph.readers.formats.bag import DETECTIONS, ENDINGS, TRANSFORMS, typestore
 
 Message = tuple[str, float, Any]
@@ -74,16 +74,14 @@ def drive(views: Iterable[Sequence[SceneObject]], messages: Messages) -> Iterato
     """The robot drives and turns steadily. Its poses come once a second, and a view halfway between each two."""
     yield "/tf_static", 100, messages.transform("base_link", "camera", 0, MOUNT, OPTICAL)
     yield "/tf", 100, messages.transform("map", "odom", 100, (1, 2, 0), (0, 0, 0, 1))
-    mount = np.eye(4)
-    mount[:3, :3], mount[:3, 3] = rotation(OPTICAL), MOUNT
+    mount = pose_matrix(rotation(OPTICAL), MOUNT)
 
     def turn(step: float) -> tuple[float, float, float, float]:
         return 0, 0, math.sin(step / 20), math.cos(step / 20)
 
     yield "/tf", 100, messages.transform("odom", "base_link", 100, (0, 0, 0), turn(0))
     for step, view in enumerate(views, 1):
-        robot, time = np.eye(4), 99.5 + step
-        robot[:3, :3], robot[:3, 3] = rotation(turn(step - 0.5)), (1 + (step - 0.5) / 100, 2, 0)
+        robot, time = pose_matrix(rotation(turn(step - 0.5)), (1 + (step - 0.5) / 100, 2, 0)), 99.5 + step
         yield "/detections", time, messages.detections(view, messages.header("camera", time), robot @ mount)
         yield "/tf", time + 0.5, messages.transform("odom", "base_link", time + 0.5, (step / 100, 0, 0), turn(step))
 
